@@ -1,0 +1,60 @@
+"""The `mctd` command. Each subcommand is a module, imported only when it is needed."""
+
+import errno
+import importlib
+import io
+import sys
+from pathlib import Path
+
+import click
+
+from mctd import __version__
+from mctd.student.errors import GraderFault, UnusableInput
+
+# The students' runtime has no `instructor` folder, and so none of its commands.
+_COMMANDS = {
+    module.stem: f"mctd.{side}.commands.{module.stem}"
+    for side in ("student", "instructor")
+    for module in sorted(Path(__file__).parent.glob(f"{side}/commands/[a-z]*.py"))
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(_COMMANDS[cmd_name]).command
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except UnusableInput as error:
+            message, status = str(error), 2
+        except GraderFault as error:
+            message, status = str(error), 3
+        except KeyboardInterrupt:
+            message, status = "Interrupted. Whatever had finished is saved.", 130
+        except OSError as error:
+            if error.errno == errno.EPIPE:
+                raise
+            where = f" ({error.filename})" if error.filename else ""
+            message, status = f"{error.strerror or error}{where}; fix that and run this again.", 2
+        click.echo(f"mctd: {message}", err=True)
+        ctx.exit(status)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="mctd")
+def _mctd() -> None:
+    """Monte Carlo and TD prediction exercises: check, explore, hand in and grade."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # A legacy console lacks some characters.
+    _mctd(prog_name="mctd")

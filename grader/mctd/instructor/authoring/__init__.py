@@ -1,0 +1,1 @@
+"""What is generated from the solutions: stubs, cases, symptoms and the handout."""

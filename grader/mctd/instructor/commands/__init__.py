@@ -1,0 +1,1 @@
+"""The instructors' subcommands: one module each, with a click `command`."""

@@ -1,0 +1,1 @@
+"""Everything that students get. Nothing in here imports from `mctd.instructor`."""

@@ -1,0 +1,104 @@
+"""One call of a student's function, and the ways that it can end. All of it is plain data."""
+
+from typing import Any, Literal, TypedDict
+
+from msgspec import Struct
+
+from mctd.student.contract import FUNCTIONS, Episode, Transition
+
+
+class Arguments(TypedDict, total=False):
+    V: list[float]
+    N: list[int]
+    rewards: list[int | float]
+    transition: Transition
+    episode: Episode
+    episodes: list[Episode]
+    n_states: int
+    gamma: int | float
+    alpha: int | float | None
+    first_visit: bool
+    tol: int | float
+    max_sweeps: int
+
+
+class Call(Struct, frozen=True, omit_defaults=True):
+    function: str
+    arguments: Arguments  # One that is left out takes the function's own default.
+    by_name: bool = False
+    watched: bool = False  # Whether to look for side effects, which costs a copy.
+
+    def argument(self, name: str) -> Any:
+        """What the contract says that this argument is, given or not."""
+        return self.arguments.get(name, FUNCTIONS[self.function].defaults.get(name))
+
+    @property
+    def positional(self) -> list[str]:
+        """The names of the arguments that are passed by position."""
+        names = []
+        for name in FUNCTIONS[self.function].parameters:
+            if self.by_name or name not in self.arguments:
+                break
+            names.append(name)
+        return names
+
+    @property
+    def episodes(self) -> list[Episode]:
+        """The call's transitions in one form, whichever argument holds them."""
+        if "episode" in self.arguments:
+            return [self.arguments["episode"]]
+        if "transition" in self.arguments:
+            return [[self.arguments["transition"]]]
+        return self.arguments.get("episodes", [])
+
+
+class Table(Struct, frozen=True, array_like=True, gc=False):
+    """A number, a vector or a matrix, with its values in row order."""
+
+    shape: tuple[int, ...]
+    values: list[float]
+
+
+class Place(Struct, frozen=True, omit_defaults=True):
+    """A line of the student's own code."""
+
+    path: str
+    line: int
+    cell: int | None = None
+    function: str = ""
+    code: str = ""
+
+
+class _Outcome(Struct, frozen=True, omit_defaults=True, kw_only=True, tag=str.lower):
+    printed: str = ""
+
+
+class Returned(_Outcome, frozen=True):
+    tables: list[Table]  # One for each name in the contract's `returns`.
+    changed: list[str] = []  # In a watched call: the inputs that it altered.
+
+
+class Malformed(_Outcome, frozen=True):
+    """It returned something that is not numbers, or not as many results as the contract asks."""
+
+    part: str  # The result at fault, or "" for the return value as a whole.
+    type_name: str
+    shown: str
+
+
+class Raised(_Outcome, frozen=True):
+    error: str  # The exception's class.
+    text: str = ""
+    runtime_error: bool = False  # Whether it counts as the contract's `RuntimeError`.
+    trace: list[Place] = []
+
+
+class Stopped(_Outcome, frozen=True):
+    """It never came back, and its process is gone."""
+
+    reason: Literal["time", "memory", "crash", "files"]
+    detail: str = ""  # The limit that it passed, or how the process ended.
+    trace: list[Place] = []
+
+
+Outcome = Returned | Malformed | Raised | Stopped

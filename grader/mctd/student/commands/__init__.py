@@ -1,0 +1,1 @@
+"""The students' subcommands: one module each, with a click `command`."""

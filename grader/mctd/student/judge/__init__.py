@@ -1,0 +1,1 @@
+"""The trusted side: it drives a worker, and decides the result."""

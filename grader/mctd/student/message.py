@@ -1,0 +1,17 @@
+"""A sentence that has not been given a language yet, so that stored results suit either."""
+
+from msgspec import Struct
+
+from mctd.student.language import Texts
+
+
+class Message(Struct, frozen=True, omit_defaults=True):
+    key: str  # In the students' catalogues.
+    values: dict[str, str] = {}
+
+    def say(self, lang: str) -> str:
+        return Texts(lang)(self.key, **self.values)
+
+
+def message(key: str, /, **values: object) -> Message:
+    return Message(key, {name: str(value) for name, value in values.items()})

@@ -1,0 +1,1 @@
+"""From a result to words, for the terminal and for pages."""

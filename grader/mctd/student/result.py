@@ -1,0 +1,62 @@
+"""The one record of a marked submission, which feeds every report and export.
+
+It holds what happened and no points, so that a new rubric needs no new run.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from mctd.student.calls import Call, Outcome, Place, Table
+from mctd.student.message import Message
+
+State = Literal[
+    "passed",
+    "failed",
+    "waiting",  # Self-check only: it fails while calling a prerequisite that fails.
+    "todo",  # Still the stub.
+    "missing",  # Not defined, or its file does not parse.
+]
+
+
+class Mismatch(Struct, frozen=True):
+    part: str
+    got: Table
+    want: Table
+
+
+class Failure(Struct, frozen=True, omit_defaults=True):
+    """The first case that a check failed on."""
+
+    check: str
+    calls: list[Call]
+    at: int  # Which of the calls went wrong.
+    outcome: Outcome
+    want: list[Table] | None = None  # None when the call should have raised `RuntimeError`.
+    mismatch: Mismatch | None = None
+    # A key under `report.law`, when the student's outputs disagree with each other.
+    law: str | None = None
+
+
+class FunctionResult(Struct, frozen=True, omit_defaults=True):
+    state: State
+    checks: dict[str, bool]  # Whether each check earned its share, by name.
+    place: Place | None = None
+    mistakes: list[str] = []
+    failure: Failure | None = None  # On a public case.
+    private_failure: Failure | None = None  # Shown only when the instructor asks.
+    problem: Message | None = None  # Why it could not be run, or what is off in its signature.
+    # Failed prerequisites that it called: waited on in a self-check, stood in for in a class run.
+    leans_on: list[str] = []
+
+
+class Result(Struct, frozen=True, omit_defaults=True):
+    functions: dict[str, FunctionResult]
+    files: list[str] = []  # The sources that the functions and their helpers came from.
+    notes: list[Message] = []  # For the student; they cost nothing.
+    flags: list[Message] = []  # An instructor should look at these.
+
+    @property
+    def mistakes(self) -> list[str]:
+        named = (mistake for function in self.functions.values() for mistake in function.mistakes)
+        return list(dict.fromkeys(named))

@@ -1,0 +1,23 @@
+"""A submission as text: the same records for a folder, a zip, one module or a notebook."""
+
+from msgspec import Struct
+
+from mctd.student.message import Message
+
+
+class Cell(Struct, frozen=True):
+    """A notebook's code cell, or the whole of a module. Lines end in a bare line feed."""
+
+    text: str
+    number: int | None = None  # Counted from 1 over all of a notebook's cells; None in a module.
+
+
+class Source(Struct, frozen=True):
+    path: str  # Relative to the submission, with forward slashes.
+    cells: tuple[Cell, ...]
+
+
+class Submission(Struct, frozen=True):
+    sources: tuple[Source, ...]
+    # What could not be read. With no sources, these say why there is nothing to mark.
+    problems: tuple[Message, ...] = ()

@@ -1,0 +1,1 @@
+"""The process that runs student code. It returns values, and never sees an expected one."""
