@@ -44,7 +44,7 @@ class _Commands(click.Group):
             where = f" ({error.filename})" if error.filename else ""
             message, status = f"{error.strerror or error}{where}; fix that and run this again.", 2
         click.echo(f"mctd: {message}", err=True)
-        ctx.exit(status)
+        raise click.exceptions.Exit(status)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
