@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from math import sqrt
 from random import Random
 
 from mctd.student.contract import Episode
@@ -51,6 +52,18 @@ def true_values(gamma: float = GAMMA, slip: float = SLIP) -> list[float]:
     """The values of `policy()`, which stays the same under another discount or slip."""
     moves = policy()
     return _settle(lambda V, s: _worth(V, s, moves[s], gamma, slip))
+
+
+def return_deviation(s: int, gamma: float = GAMMA, slip: float = SLIP) -> float:
+    """The exact standard deviation of one episode's return from `s`."""
+    model, V = _model_under_policy(slip), true_values(gamma, slip)
+
+    def variance(spread: list[float], at: int) -> float:
+        ahead = [(p, 0.0, 0.0) if to is None else (p, V[to], spread[to]) for p, to in model[at]]
+        mean = sum(p * value for p, value, _ in ahead)
+        return gamma**2 * sum(p * ((value - mean) ** 2 + later) for p, value, later in ahead)
+
+    return sqrt(_settle(variance)[s])
 
 
 def sample_episode(rng: Random, start: int | None = None, slip: float = SLIP) -> Episode:
