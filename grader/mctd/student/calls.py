@@ -1,5 +1,6 @@
 """One call of a student's function, and the ways that it can end. All of it is plain data."""
 
+from collections.abc import Callable
 from typing import Any, Literal, TypedDict
 
 from msgspec import Struct
@@ -26,7 +27,7 @@ class Call(Struct, frozen=True, omit_defaults=True):
     function: str
     arguments: Arguments  # One that is left out takes the function's own default.
     by_name: bool = False
-    watched: bool = False  # Whether to look for side effects, which costs a copy.
+    watched: bool = False  # Whether to look for side effects, and keep what it prints.
 
     def argument(self, name: str) -> Any:
         """What the contract says that this argument is, given or not."""
@@ -96,9 +97,12 @@ class Raised(_Outcome, frozen=True):
 class Stopped(_Outcome, frozen=True):
     """It never came back, and its process is gone."""
 
-    reason: Literal["time", "memory", "crash", "files"]
+    reason: Literal["time", "total_time", "memory", "crash", "files"]
     detail: str = ""  # The limit that it passed, or how the process ended.
     trace: list[Place] = []
 
 
 Outcome = Returned | Malformed | Raised | Stopped
+
+# Answers a call that went to a stand-in, or gives None when it cannot.
+Oracle = Callable[[Call], list[Table] | None]

@@ -15,3 +15,8 @@ class Message(Struct, frozen=True, omit_defaults=True):
 
 def message(key: str, /, **values: object) -> Message:
     return Message(key, {name: str(value) for name, value in values.items()})
+
+
+def location(path: str, cell: int | None, line: int | str) -> str:
+    """`mc.py:12`, or `work.ipynb[4]:12`. It reads the same in every language."""
+    return f"{path}:{line}" if cell is None else f"{path}[{cell}]:{line}"

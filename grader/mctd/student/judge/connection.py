@@ -1,0 +1,121 @@
+"""The judge's end of one worker. Nothing that the worker sends, or fails to send, can hurt it."""
+
+import signal
+import time
+
+import msgspec
+
+from mctd.student.calls import Oracle, Place, Stopped
+from mctd.student.errors import GraderFault
+from mctd.student.judge.launcher import Launcher
+from mctd.student.judge.meter import TICK_SECONDS, Meter
+from mctd.student.worker import protocol
+from mctd.student.worker.protocol import Answer, Ask, Reply, Request, Survey, Whereabouts
+
+# The last resort against code that neither computes nor stays quiet.
+_WALL_TIME_FACTOR = 50
+# A confined worker cannot send these to itself.
+_OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT")
+
+
+class Connection:
+    def __init__(self, launcher: Launcher, memory_mb: int, oracle: Oracle) -> None:
+        self._launcher = launcher
+        self._memory_mb = memory_mb
+        self._oracle = oracle
+        self._process = launcher.start(memory_mb)
+        self._buffer = bytearray()
+        self._meter: Meter | None = None
+        self._deaf = False
+        self.alive = True
+        self.seconds_used = 0.0
+
+    def send(self, request: Request) -> None:
+        try:
+            self._process.send(protocol.frame(request))
+        except OSError:
+            self._deaf = True
+
+    def receive(self, expected: tuple[type, ...], seconds: float) -> Reply:
+        """A reply of an expected type, or else `Stopped`, after which the worker is gone."""
+        trace: list[Place] = []
+        deadline = self.seconds_used + seconds
+        started = quiet_since = time.monotonic()
+        while True:
+            try:
+                reply = self._next_reply()
+            except EOFError:
+                return self._crashed(trace)
+            except (msgspec.MsgspecError, ValueError, RecursionError):
+                return self._stop(Stopped("crash", "garbled reply", trace))
+            if isinstance(reply, Survey) and self._meter is None:
+                self._meter = Meter(reply.pid, self._launcher.scratch, self._memory_mb)
+            if reply is not None and not isinstance(reply, Whereabouts):
+                quiet_since = time.monotonic()
+            if self._meter is not None:
+                self.seconds_used += self._meter.seconds_since_last_look(quiet_since)
+                if self._meter.too_many_files:
+                    return self._stop(Stopped("files", trace=trace))
+            if isinstance(reply, expected):
+                return reply  # type: ignore[return-value]
+            if isinstance(reply, Whereabouts):
+                trace = reply.trace[-8:]
+            elif isinstance(reply, Ask):
+                self._answer(reply)
+            elif isinstance(reply, Stopped) or (self._meter and self._meter.out_of_memory):
+                trace = reply.trace[-8:] if isinstance(reply, Stopped) else trace
+                return self._stop(Stopped("memory", str(self._memory_mb), trace))
+            elif reply is not None:
+                return self._stop(Stopped("crash", "garbled reply", trace))
+            overdue = time.monotonic() - started > _WALL_TIME_FACTOR * max(seconds, 1)
+            if self.seconds_used > deadline or overdue:
+                return self._stop(Stopped("time", f"{round(seconds, 1):g}", trace))
+
+    def close(self) -> int:
+        if not self.alive:
+            return 0
+        self.alive = False
+        return self._process.end()
+
+    def _next_reply(self) -> Reply | None:
+        """None when no whole reply came within a tick."""
+        if (reply := self._take_reply()) is not None:
+            return reply
+        chunk = self._process.receive(TICK_SECONDS)
+        if chunk == b"" or (chunk is None and self._deaf):
+            raise EOFError
+        self._buffer += chunk or b""
+        return self._take_reply()
+
+    def _take_reply(self) -> Reply | None:
+        start = protocol.HEADER.size
+        if len(self._buffer) < start:
+            return None
+        (size,) = protocol.HEADER.unpack_from(self._buffer)
+        if size > protocol.MAX_REPLY_BYTES:
+            raise ValueError("the reply is too long")
+        if len(self._buffer) < start + size:
+            return None
+        reply: Reply = protocol.decode_reply(self._buffer[start : start + size])
+        del self._buffer[: start + size]
+        return reply
+
+    def _answer(self, ask: Ask) -> None:
+        before = time.thread_time()
+        self.send(Answer(self._oracle(ask.call)))
+        self.seconds_used += time.thread_time() - before
+
+    def _stop(self, stopped: Stopped) -> Stopped:
+        self.close()
+        return stopped
+
+    def _crashed(self, trace: list[Place]) -> Stopped:
+        closed_by_itself = self._meter is not None and self._meter.is_running()
+        code = self.close()
+        known = {each.value: each.name for each in signal.Signals}
+        how = known.get(-code, f"exit code {code}")
+        if closed_by_itself:
+            how = "it closed its connection"
+        elif how in _OUTSIDE_SIGNALS and self._launcher.confined:
+            raise GraderFault(f"a worker was ended from outside, by {how}")
+        return Stopped("crash", how, trace)

@@ -1,0 +1,129 @@
+"""Make one call of a student's function, and turn whatever happens into plain data."""
+
+import reprlib
+from collections.abc import Sequence
+from decimal import Decimal
+from numbers import Real
+from traceback import walk_tb
+from typing import Any
+
+import numpy as np
+
+from mctd.student.calls import Call, Malformed, Raised, Returned, Table
+from mctd.student.contract import FUNCTIONS
+from mctd.student.worker.program import Function, places
+from mctd.student.worker.survey import Plan
+
+_DTYPES = {"V": np.float64, "N": np.int64}
+_INPUTS = ("rewards", "episode", "episodes")
+_MAX_VALUES = 100_000  # Well above the largest right answer; past it, only the shape is reported.
+
+# What `Returned.changed` calls an earlier result that a later call overwrote.
+EARLIER_RESULT = "result"
+
+
+def live_arguments(call: Call) -> dict[str, Any]:
+    """The arguments in the types that the contract promises. Lists are shared with `call`."""
+    arguments: dict[str, Any] = dict(call.arguments)
+    for name, dtype in _DTYPES.items():
+        if name in arguments:
+            arguments[name] = np.array(arguments[name], dtype)
+    return arguments
+
+
+def apply(function: Function, call: Call, arguments: dict[str, Any]) -> Any:
+    by_name = arguments.copy()
+    return function(*[by_name.pop(name) for name in call.positional], **by_name)
+
+
+class Invoker:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._earlier: tuple[str, Any, Returned | Malformed] | None = None
+
+    def invoke(self, function: Function, call: Call) -> Returned | Malformed | Raised:
+        """Only `MemoryError` and `KeyboardInterrupt` escape."""
+        arguments = live_arguments(call)
+        before = _snapshot(call, arguments) if call.watched else {}
+        try:
+            value = apply(function, call, arguments)
+            outcome = as_outcome(call.function, value)
+            if call.watched and isinstance(outcome, Returned):
+                after = _snapshot(call, arguments)
+                outcome.changed.extend(name for name in before if before[name] != after[name])
+                self._watch_earlier_result(call.function, value, outcome)
+        except (MemoryError, KeyboardInterrupt):
+            raise
+        except BaseException as error:
+            return describe(self._plan, error)
+        return outcome
+
+    def _watch_earlier_result(self, name: str, value: Any, outcome: Returned) -> None:
+        if self._earlier is not None:
+            earlier_name, earlier_value, as_it_was = self._earlier
+            # Compared as text, in which NaN equals itself.
+            if earlier_name == name and repr(as_outcome(name, earlier_value)) != repr(as_it_was):
+                outcome.changed.append(EARLIER_RESULT)
+        self._earlier = name, value, Returned(outcome.tables)
+
+
+def describe(plan: Plan, error: BaseException) -> Raised:
+    try:
+        text = str(error)[:300]
+    except Exception:
+        text = ""
+    counts = isinstance(error, RuntimeError)
+    counts &= not isinstance(error, (NotImplementedError, RecursionError))
+    trace = places(plan, walk_tb(error.__traceback__))
+    return Raised(type(error).__name__[:80], _encodable(text), counts, trace)
+
+
+def as_outcome(function: str, value: Any) -> Returned | Malformed:
+    names = FUNCTIONS[function].returns
+    if len(names) == 1:
+        parts = [value]
+    elif isinstance(value, Sequence) or (isinstance(value, np.ndarray) and value.ndim > 1):
+        parts = list(value[: len(names) + 1])
+    else:
+        parts = []
+    if len(parts) != len(names):
+        return _malformed("", value)
+    tables = []
+    for name, part in zip(names, parts, strict=True):
+        table = _as_table(part)
+        if table is None:
+            return _malformed(name, part)
+        tables.append(table)
+    return Returned(tables)
+
+
+def _as_table(value: Any) -> Table | None:
+    try:
+        array = np.asarray(value)
+        kind = array.dtype.kind
+        exact = kind == "O" and all(isinstance(item, (Real, Decimal)) for item in array.flat)
+        if not (kind in "fiu" or exact):
+            return None
+        if array.size > _MAX_VALUES:
+            return Table(array.shape, [])
+        return Table(array.shape, array.astype(np.float64, copy=False).ravel().tolist())
+    except (ValueError, TypeError, OverflowError):  # Ragged rows, or an int beyond any float.
+        return None
+
+
+def _malformed(part: str, value: Any) -> Malformed:
+    shown = reprlib.Repr()
+    shown.maxother = shown.maxstring = 100
+    return Malformed(part, type(value).__name__[:80], _encodable(shown.repr(value)[:200]))
+
+
+def _snapshot(call: Call, arguments: dict[str, Any]) -> dict[str, str]:
+    """As text, so that turning 1 into 1.0, or a tuple into a list, is a change too."""
+    snapshot = {name: repr(arguments[name]) for name in _INPUTS if name in arguments}
+    if call.function == "td_error":
+        snapshot["V"] = repr(arguments["V"].tolist())
+    return snapshot
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="replace").decode()
