@@ -1,0 +1,71 @@
+"""Which of a gradebook's columns is this assignment's."""
+
+import re
+
+from msgspec import Struct
+
+from mctd.instructor.gradebooks.cells import tidy
+from mctd.instructor.gradebooks.headings import letters
+from mctd.instructor.gradebooks.table import Table
+
+KIT = "mctd"
+_TOPIC = re.compile(
+    r"monte.?carlo|temporal.?difference|(?<![a-z])td(?![a-z])|蒙特卡|时序差分", re.I
+)
+
+
+class Column(Struct, frozen=True):
+    index: int
+    title: str
+    id: str = ""
+    maximum: str | None = None  # As the file spells it. None where marks are not scaled.
+    in_points: bool = True
+
+
+def choose_column(table: Table, columns: list[Column], wanted: str | None) -> Column:
+    """Without `wanted`, existing marks are replaced only under a title that names this kit."""
+    if not columns:
+        raise table.refusal(
+            "no column takes an assignment's points; add the assignment in the LMS, "
+            "and export the gradebook again with its column"
+        )
+    if wanted is not None:
+        found = [
+            column
+            for column in columns
+            if any(
+                same_title(wanted, name)
+                for name in (column.title, column.id, table.headings[column.index])
+            )
+        ]
+        cause = f'{"several columns are" if found else "no column is"} titled "{wanted}"'
+    else:
+        found = [column for column in columns if KIT in letters(column.title)] or [
+            column for column in columns if len(columns) == 1 or _TOPIC.search(column.title)
+        ]
+        cause = "this assignment's column cannot be told from the titles"
+        if len(found) == 1 and KIT not in letters(found[0].title) and _has_marks(table, found[0]):
+            cause, found = f'"{found[0].title}" already holds marks', []
+    if len(found) != 1:
+        titles = [column.title.casefold() for column in columns]
+        choices = ", ".join(
+            f'"{table.headings[column.index] if titles.count(title) > 1 else column.title}"'
+            for column, title in zip(columns, titles, strict=True)
+        )
+        raise table.refusal(f"{cause}; name the one to fill with --column, out of {choices}")
+    return found[0]
+
+
+def same_title(one: str, other: str) -> bool:
+    return bool(other) and tidy(one).casefold() == tidy(other).casefold()
+
+
+def _has_marks(table: Table, column: Column) -> bool:
+    return any(
+        re.search(r"\d", row[column.index]) for _, row in table.body() if not states_maximum(row)
+    )
+
+
+def states_maximum(row: list[str]) -> bool:
+    """Canvas gives the maximums in a row of their own."""
+    return any(cell.strip() == "Points Possible" for cell in row)

@@ -1,0 +1,99 @@
+"""CSV and tab-separated text, read and then written again in the same style."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+from msgspec import Struct
+
+from mctd.instructor.gradebooks.headings import SEARCHED_ROWS, heading_row
+from mctd.instructor.gradebooks.table import Table, no_headings, squared
+from mctd.student.errors import UnusableInput
+from mctd.student.submission.text import decode
+
+_BOM = "\ufeff"
+
+
+class Style(Struct, frozen=True):
+    encoding: str = "utf-8"
+    bom: str = ""
+    separator: str = ","
+    newline: str = "\r\n"
+    quotes_all: bool = False
+
+
+def read_delimited(file_name: str, data: bytes) -> tuple[Table, Style]:
+    text = decode(data)
+    encoding, bom = _written_as(file_name, text, data)
+    separator = max(",;\t|", key=lambda separator: _likelihood(text, separator))
+    first_rows = _first_rows(text, separator)
+    top, known = heading_row(first_rows)
+    if not known:
+        raise no_headings(file_name)
+    headings = first_rows[top]
+    spaced = len(headings) > 1 and all(heading.startswith(" ") for heading in headings[1:])
+
+    rows: list[list[str]] = []
+    try:
+        for row in csv.reader(
+            _lines(text), delimiter=separator, skipinitialspace=spaced, strict=True
+        ):
+            rows.append(row)
+    except csv.Error as error:
+        raise UnusableInput(
+            f"{file_name}, row {len(rows) + 1}: a quotation mark is misplaced or never closed "
+            f"({error}); correct it, or export the file again."
+        ) from None
+
+    table = squared(file_name, rows, top)
+    for index, row in table.body():
+        if extra := "".join(row[len(headings) :]).strip():
+            raise table.refusal(
+                f'"{extra}" lies beyond the last heading; add a heading for it, or put quotation '
+                f'marks around the value that contains "{separator}"',
+                index,
+            )
+    newline = re.search(r"\r\n|\r|\n", text)
+    quotes_all = separator.join(f'"{heading}"' for heading in headings) in text
+    return table, Style(encoding, bom, separator, newline[0] if newline else "\n", quotes_all)
+
+
+def write_delimited(rows: Iterable[list[str]], style: Style) -> bytes:
+    lines = [style.bom]
+    line = io.StringIO()
+    quoting = csv.QUOTE_ALL if style.quotes_all else csv.QUOTE_MINIMAL
+    # The writer quotes only the line breaks that its own terminator holds, so it keeps "\r\n".
+    writer = csv.writer(line, delimiter=style.separator, quoting=quoting)
+    for row in rows:
+        writer.writerow(row)
+        lines += line.getvalue().removesuffix("\r\n"), style.newline
+        line.seek(0)
+        line.truncate()
+    return "".join(lines).encode(style.encoding, errors="replace")
+
+
+def _written_as(file_name: str, text: str, data: bytes) -> tuple[str, str]:
+    """The encoding and byte-order mark that turn `text` back into `data`."""
+    for encoding in ("utf-8", "utf-16-le", "utf-16-be", "gb18030", "cp1252"):
+        for bom in ("", _BOM):
+            if (bom + text).encode(encoding, errors="replace") == data:
+                return encoding, bom
+    raise UnusableInput(f"{file_name} is neither text nor .xlsx; save it as CSV UTF-8 or .xlsx.")
+
+
+def _likelihood(text: str, separator: str) -> tuple[int, int]:
+    rows = _first_rows(text, separator)
+    top, known = heading_row(rows)
+    return known, len(rows[top]) if known else 0
+
+
+def _first_rows(text: str, separator: str) -> list[list[str]]:
+    # Cut short, so that a quotation mark left open cannot overrun the reader's limit on a cell.
+    start = text[: csv.field_size_limit()]
+    return list(islice(csv.reader(_lines(start), delimiter=separator), SEARCHED_ROWS))
+
+
+def _lines(text: str) -> Iterable[str]:
+    return io.StringIO(text, newline="")
