@@ -63,9 +63,12 @@ def read_delimited(file_name: str, data: bytes) -> tuple[Table, Style]:
 def write_delimited(rows: Iterable[list[str]], style: Style) -> bytes:
     lines = [style.bom]
     line = io.StringIO()
-    quoting = csv.QUOTE_ALL if style.quotes_all else csv.QUOTE_MINIMAL
     # The writer quotes only the line breaks that its own terminator holds, so it keeps "\r\n".
-    writer = csv.writer(line, delimiter=style.separator, quoting=quoting)
+    writer = csv.writer(
+        line,
+        delimiter=style.separator,
+        quoting=csv.QUOTE_ALL if style.quotes_all else csv.QUOTE_MINIMAL,
+    )
     for row in rows:
         writer.writerow(row)
         lines += line.getvalue().removesuffix("\r\n"), style.newline

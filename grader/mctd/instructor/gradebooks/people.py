@@ -9,7 +9,6 @@ from mctd.instructor.gradebooks.cells import has_lost_digits, id_in, tidy
 from mctd.instructor.gradebooks.headings import (
     ID_ROLES,
     NAME_ROLES,
-    Role,
     columns_with,
     letters,
 )

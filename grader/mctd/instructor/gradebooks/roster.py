@@ -70,7 +70,8 @@ class Roster(Struct, frozen=True):
 
     def _mark(self, row: int, total: float, maximum: float) -> tuple[float | None, str | None]:
         """What to write in a row, if anything, and what the instructor should know of it."""
-        before = self.table.rows[row][self.gradebook.column.index]
+        cells, column = self.table.rows[row], self.gradebook.column.index
+        before = cells[column] if column < len(cells) else ""  # A plain roster's column is new.
         if letters(before) in _EXCUSED:
             return None, "excused"
         if row in self.gradebook.locked:
@@ -126,10 +127,10 @@ class Roster(Struct, frozen=True):
         """Without the title rows, blank rows and blank columns that an importer stumbles on."""
         key = self.gradebook.identity.ids[0]
         for student, person in matching.person_of.items():
-            for row in person.rows:
+            for index in person.rows:
                 # The LMS knows the student by the id with the zeros that a spreadsheet dropped.
-                if student != student.lstrip("0") == id_in(rows[row][key]):
-                    rows[row][key] = student
+                if student != student.lstrip("0") == id_in(rows[index][key]):
+                    rows[index][key] = student
         rows = [row for row in rows[self.table.top :] if any(map(str.strip, row))]
         # No LMS imports a name, so it is safe to defuse one for whoever opens this file first.
         for column in columns_with(rows[0], *NAME_ROLES):

@@ -46,5 +46,5 @@ def check_size(file_name: str, cells: int) -> None:
 def no_headings(file_name: str) -> UnusableInput:
     return UnusableInput(
         f"{file_name} has no row of headings that names a student's id or name; add one above "
-        'the students, such as "id,name" or "学号,姓名", or give the gradebook as the LMS exported it.'
+        'the students, such as "id,name" or "学号,姓名", or give the gradebook as exported.'
     )
