@@ -27,15 +27,19 @@ class Bench:
     def __call__(self, name: str, *given: Any) -> list[Any]:
         """One array for each of the function's results. Arguments go by position."""
         arguments = dict(zip(FUNCTIONS[name].parameters, given, strict=False))
-        for parameter in arguments.keys() & {"episodes", "rewards", "V"}:
-            value = arguments[parameter]
-            arguments[parameter] = [*map(list, value)] if parameter == "episodes" else value.copy()
+        copies = [_copy(parameter, value) for parameter, value in arguments.items()]
         started = perf_counter()
         try:
-            returned = self._functions[name](*arguments.values())
+            returned = self._functions[name](*copies)
         finally:
             self.seconds += perf_counter() - started
         return _arrays(name, returned, arguments)
+
+
+def _copy(parameter: str, value: Any) -> Any:
+    if parameter == "episodes":
+        return [*map(list, value)]
+    return value.copy() if parameter in ("rewards", "V") else value
 
 
 def _arrays(name: str, returned: Any, arguments: dict[str, Any]) -> list[Any]:

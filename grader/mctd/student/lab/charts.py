@@ -46,9 +46,15 @@ def svg(panels: list[Panel], band_label: str) -> str:
     text = io.StringIO()
     # Matplotlib only measures the text, so its warnings of missing glyphs mean nothing here.
     with style.context(["default", _SETTINGS]), warnings.catch_warnings(action="ignore"):
-        figure = Figure(figsize=(9, 3.7 * len(rows)), layout="constrained")
-        for index, axes in figure.subplot_mosaic(rows).items():
-            _draw(axes, panels[index], band_label)
+        figure = Figure(figsize=(9, 3.8 * len(rows)), layout="constrained")
+        mosaic = [*figure.subplot_mosaic(rows).values()]
+        for index, (axes, panel) in enumerate(zip(mosaic, panels, strict=True)):
+            if panel.shares_axes:
+                axes.sharex(mosaic[index - 1])
+                axes.sharey(mosaic[index - 1])
+            _draw(axes, panel, band_label)
+        for axes, panel in zip(mosaic, panels, strict=True):
+            _label_ticks(axes, panel)
         figure.savefig(
             text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
         )
@@ -71,7 +77,6 @@ def _draw(axes: Axes, panel: Panel, band_label: str) -> None:
         colour, dashes, _ = _LOOKS[rule.style]
         draw = axes.axvline if rule.axis == "x" else axes.axhline
         draw(float(_drawable(rule.at)), color=colour, linestyle=dashes, label=rule.label)
-    _label_ticks(axes, panel)
     axes.legend()
 
 
@@ -91,7 +96,10 @@ def _plot(axes: Axes, series: Series) -> None:
 
 def _label_ticks(axes: Axes, panel: Panel) -> None:
     if panel.x_ticks:
-        axes.set_xticks(panel.x_ticks)
+        # A student's own α or γ may lie too near the lesson's for both labels to fit.
+        places = np.log(panel.x_ticks) if "x" in panel.log else np.array(panel.x_ticks)
+        roomy = np.diff(places, append=np.inf) > np.ptp(places) / 20
+        axes.set_xticks(np.array(panel.x_ticks)[roomy])
     if axes.get_yscale() == "linear":
         axes.set_ylim(bottom=0)
     elif (span := axes.get_ylim()[1] / axes.get_ylim()[0]) < 1000:

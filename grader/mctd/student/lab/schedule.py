@@ -103,8 +103,10 @@ class Schedule:
         return {}
 
     def _in_the_way(self, plan: Plan) -> list[Obstacle]:
-        met = (self._obstacles[name] for name in plan.needs & self._obstacles.keys())
-        at_fault = {obstacle.function: obstacle for obstacle in sorted(met, key=repr)}
+        known = self._obstacles
+        met = [known[name] for name in FUNCTIONS if name in known and name in plan.needs]
+        # What a function did when called directly says more than what its caller made of it.
+        at_fault = {obstacle.function: known.get(obstacle.function, obstacle) for obstacle in met}
         return [at_fault[name] for name in FUNCTIONS if name in at_fault]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, cast
 
 from msgspec import Struct
 
@@ -41,7 +41,8 @@ def read_settings(given: Mapping[str, Any], texts: Texts) -> Settings:
             continue
         kind, low, high = _RANGES[name]
         if not (
-            isinstance(value, Integral if kind is int else Real) and low <= float(value) <= high
+            isinstance(value, Integral if kind is int else Real)
+            and low <= cast(float, value) <= high
         ):
             key = f"lab.refused.{kind.__name__}"
             raise UnusableInput(texts(key, name=name, value=repr(value), low=low, high=high))

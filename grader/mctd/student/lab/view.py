@@ -36,6 +36,7 @@ class Panel(Struct, frozen=True):
     rules: list[Rule] = []
     log: str = ""  # The axes that are logarithmic: "x", "y" or "xy".
     x_ticks: Sequence[float] = ()
+    shares_axes: bool = False  # With the panel before it.
 
 
 class Table(Struct, frozen=True):
@@ -49,6 +50,7 @@ class View(Struct, frozen=True):
     tables: list[Table] = []
     remarks: list[str] = []  # What these numbers show.
     numbers: dict[str, Any] = {}  # For the JSON, beside the curves.
+    headline: list[Table] = []  # Shown before the panels.
     strays: list[str] = []  # Functions whose results, curves aside, are not the expected ones.
 
 

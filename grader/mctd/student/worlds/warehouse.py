@@ -5,7 +5,7 @@ from functools import cache
 from math import sqrt
 from random import Random
 
-from mctd.student.contract import Episode
+from mctd.student.contract import Episode, Transition
 
 Square = tuple[int, int]  # (row, column)
 Landings = list[tuple[float, int | None]]  # Each next state with its chance; None is the charger.
@@ -68,18 +68,18 @@ def return_deviation(s: int, gamma: float = GAMMA, slip: float = SLIP) -> float:
 
 def sample_episode(rng: Random, start: int | None = None, slip: float = SLIP) -> Episode:
     """One episode under `policy()`, from `start` or from a uniformly random state."""
-    model = _model_under_policy(slip)
+    steps = _steps_under_policy(slip)
     # Only `random()` is promised to give the same numbers in every version of Python.
     s: int | None = int(rng.random() * N_STATES) if start is None else start
     episode: Episode = []
     while s is not None:
         luck = rng.random()
-        for chance, s_next in model[s]:  # noqa: B007 - the one that it stops on is used below.
+        for chance, step in steps[s]:  # noqa: B007 - the one that it stops on is used below.
             luck -= chance
             if luck < 0:
                 break
-        episode.append((s, REWARD, s_next))
-        s = s_next
+        episode.append(step)
+        s = step[2]
     return episode
 
 
@@ -91,6 +91,13 @@ def six_step_episode() -> Episode:
 @cache
 def _model_under_policy(slip: float) -> list[Landings]:
     return [landings(s, move, slip) for s, move in enumerate(policy())]
+
+
+@cache
+def _steps_under_policy(slip: float) -> list[list[tuple[float, Transition]]]:
+    """Episodes share these tuples, which spares the sampler and the garbage collector."""
+    model = enumerate(_model_under_policy(slip))
+    return [[(chance, (s, REWARD, to)) for chance, to in ways] for s, ways in model]
 
 
 def _worth(V: list[float], s: int, move: str, gamma: float, slip: float) -> float:

@@ -55,7 +55,7 @@ def view_ab(findings: Findings, settings: Settings, texts: Texts) -> View:
         strays.append("batch_td")
     return View(
         [Panel(*labels, series, [Rule("α = 2/8", "x", _AB_LIMIT)])],
-        [
+        headline=[
             Table(texts("lab.ab.answers", alpha=_AB_ALPHA), ["", "V(A)", "V(B)"], values),
             Table(texts("lab.ab.model"), texts.entry("lab.ab.model_head"), model),
         ],
@@ -96,5 +96,5 @@ def view_batch(findings: Findings, settings: Settings, texts: Texts) -> View:
         tables,
         remarks,
         {"convergence": findings.results},
-        [] if met else ["batch_td", "certainty_equivalence"],
+        strays=[] if met else ["batch_td", "certainty_equivalence"],
     )

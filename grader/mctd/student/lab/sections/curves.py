@@ -15,6 +15,7 @@ EPISODES = 1000
 _STYLES: dict[str, Style] = {
     "mc": "mc",
     "td": "td",
+    "mc_constant": "mc",
     "mc_mean": "mean",
     "first_visit": "mean",
     "every_visit": "other",
@@ -27,14 +28,14 @@ def curve(
     settings: Settings, function: str, varied: str, values: Iterable[float], **fixed: Any
 ) -> Curve:
     """The error of `function` in the warehouse, as one field of its `Point` is varied."""
-    usual: dict[str, Any] = {
+    usual = {
         "episodes": settings.episodes or EPISODES,
         "alpha": settings.alpha,
         "gamma": settings.gamma,
         "slip": settings.slip,
     }
-    points = [Point(function, **usual | fixed | {varied: value}) for value in values]
-    return Curve(points, settings.runs or RUNS)
+    fields: list[dict[str, Any]] = [usual | fixed | {varied: value} for value in values]
+    return Curve([Point(function, **each) for each in fields], settings.runs or RUNS)
 
 
 def curve_panel(

@@ -78,7 +78,7 @@ def plan_step_sizes(settings: Settings) -> Plan:
 def view_step_sizes(findings: Findings, settings: Settings, texts: Texts) -> View:
     curves, episodes = findings.curves, settings.episodes or EPISODES
     by_alpha = {"mc": curves["mc"], "td": curves["td"]}
-    by_episodes = {"mc": curves["mc_constant"], "mc_mean": curves["mc_mean"]}
+    by_episodes = {name: curves[name] for name in ("mc_constant", "mc_mean")}
     mean = next(e.mean for e in curves["mc_mean"] if e.point.episodes == episodes)
     best = {name: min(by_alpha[name], key=lambda e: e.mean).point.alpha for name in by_alpha}
     left = texts("lab.step_sizes.by_alpha", episodes=episodes)

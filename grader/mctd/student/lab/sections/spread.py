@@ -45,12 +45,12 @@ def view_returns(findings: Findings, settings: Settings, texts: Texts) -> View:
     }
     labelled = [(texts("lab.returns.slip", slip=s.slip), s) for s in spreads.values()]
     x_label, y_label = texts("lab.label.return"), texts("lab.label.share")
-    panels = []
+    panels: list[Panel] = []
     for label, spread in labelled:
         stems = Series(texts("lab.returns.yours"), "mc", spread.returns, spread.shares, "stems")
         true = Rule(texts("lab.label.exact_mean"), "x", spread.exact_mean)
-        panels.append(Panel(label, x_label, y_label, [stems], [true]))
-    return View(panels, [_table(labelled, texts)], [], spreads, _strays(labelled))
+        panels.append(Panel(label, x_label, y_label, [stems], [true], shares_axes=bool(panels)))
+    return View(panels, [_table(labelled, texts)], [], spreads, strays=_strays(labelled))
 
 
 def plan_discounts(settings: Settings) -> Plan:

@@ -5,7 +5,8 @@
   const control = (name) => find(`[name=${name}]`);
   const { recording, says, squares, charger } = JSON.parse(find("script[type]").textContent);
   const say = (key, values) => says[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
-  const number = (value) => (value === null ? "NaN" : value.toPrecision(4).replace("-", "−"));
+  const digits = (value) => (Math.abs(value) < 1000 ? value.toFixed(3) : value.toExponential(0));
+  const number = (value) => (value === null ? "NaN" : digits(value).replace("-", "−"));
   const square = (s) => (s === null ? charger : `(${squares[s]})`);
 
   // After the empty tables, one frame for each step. MC moves on an episode's last.
