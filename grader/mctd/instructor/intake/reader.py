@@ -60,4 +60,6 @@ class Reader:
             return listing(node)
         if not node.on_disk and node.size > limits.INNER_ZIP_BYTES:
             raise ValueError("too large for a zip inside a zip")
-        return zip_tree(self._zips.enter_context(open_zip(node, _CLASS_INDEX_BYTES)))
+        # A zip that lies inside the source may be a student's.
+        index_bytes = limits.ZIP_INDEX_BYTES if route else _CLASS_INDEX_BYTES
+        return zip_tree(self._zips.enter_context(open_zip(node, index_bytes)))

@@ -18,12 +18,17 @@ from mctd.student.submission.kinds import Kind, is_clutter, is_kit, kind_of
 from mctd.student.submission.sources import Source, Submission
 from mctd.student.submission.tree import File, Folder, Node, Refused, disk_name, listing, on_disk
 
+Originals = dict[Source, bytes]
+
 _NAMES_SHOWN = 5
 _PROBLEMS_SHOWN = 20
 
 
-def read_submission(path: Path) -> Submission:
-    """Read a folder, module, notebook or zip. What goes wrong is in `problems`, never raised."""
+def read_submission(path: Path, originals: Originals | None = None) -> Submission:
+    """Read a folder, module, notebook or zip. What goes wrong is in `problems`, never raised.
+
+    `originals`, when given, is filled with the bytes that each source was read from.
+    """
     name = disk_name(path.name)
     try:
         node = on_disk(path)
@@ -32,13 +37,15 @@ def read_submission(path: Path) -> Submission:
     if isinstance(node, Refused):
         return Submission((), (message(f"files.{node.reason}", file=name),))
     if isinstance(node, File):
-        return read_folder({name: node})
-    return read_folder(node, working_copy=True)
+        return read_folder({name: node}, originals=originals)
+    return read_folder(node, working_copy=True, originals=originals)
 
 
-def read_folder(folder: Folder, working_copy: bool = False) -> Submission:
+def read_folder(
+    folder: Folder, working_copy: bool = False, originals: Originals | None = None
+) -> Submission:
     """In a `working_copy` the loose files are all the work, whatever `submit` once packed."""
-    search = _Search()
+    search = _Search(originals)
     try:
         search.visit("", "", folder, zips=0)
     except _OverLimit as over:
@@ -65,7 +72,8 @@ class _OverLimit(Exception):
 
 
 class _Search:
-    def __init__(self) -> None:
+    def __init__(self, originals: Originals | None) -> None:
+        self._originals = originals
         self.sources: list[Source] = []
         self.problems: list[Message] = []
         self.other_files: list[str] = []
@@ -124,11 +132,14 @@ class _Search:
             self._zip("" if alone else path, file, zips + 1)
             return
         self._allow_read(file, limits.NOTEBOOK_BYTES)
-        cells = read_cells(read_bytes(file), named_notebook=kind == "notebook")
-        self._code_bytes += code_size(cells)
+        data = read_bytes(file)
+        source = Source(path, read_cells(data, named_notebook=kind == "notebook"))
+        self._code_bytes += code_size(source.cells)
         if self._code_bytes > limits.TOTAL_CODE_BYTES:
             raise _OverLimit("too_much_code_in_all", limits.TOTAL_CODE_BYTES // limits.MB)
-        self.sources.append(Source(path, cells))
+        self.sources.append(source)
+        if self._originals is not None:
+            self._originals[source] = data
 
     def _zip(self, path: str, file: File, zips: int) -> None:
         if zips > limits.ZIP_DEPTH:

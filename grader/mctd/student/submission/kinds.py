@@ -14,6 +14,7 @@ _ENDINGS: dict[Kind, re.Pattern[str]] = {
     "other_archive": re.compile(r"\.(rar|7z|tgz|tar|(tar(-\d+)?\.)?(gz|bz2|xz))\s*$", re.I),
     "other": re.compile(r"(\.[a-z][a-z0-9]{0,6})?$", re.I),
 }
+_LONGEST_ENDING = 30
 
 _CLUTTER = {
     *("__macosx", "__pycache__", "site-packages", "dist-packages", "node_modules"),
@@ -28,7 +29,8 @@ _ENVIRONMENT = {
 
 def split_kind(name: str) -> tuple[str, Kind]:
     """`("mc", "module")` for `mc.py.txt`."""
-    endings = ((pattern.search(name), kind) for kind, pattern in _ENDINGS.items())
+    start = max(0, len(name) - _LONGEST_ENDING)
+    endings = ((pattern.search(name, start), kind) for kind, pattern in _ENDINGS.items())
     return next((name[: ending.start()], kind) for ending, kind in endings if ending)
 
 

@@ -14,6 +14,6 @@ def decode(data: bytes, western: str = "cp1252") -> str:
     likeliest = min(
         readings,
         key=lambda reading: [name not in reading.could_be_from_charset for name in _STRICT],
-        default="",
     )
-    return str(likeliest)
+    # Python's GB2312 table differs from Windows' in the dash, and in the dot that parts a name.
+    return data.decode("gb18030") if likeliest.encoding == "gb2312" else str(likeliest)

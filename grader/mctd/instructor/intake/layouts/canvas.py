@@ -15,7 +15,7 @@ _IDS = re.compile(
     r"(?:^|_)(?=(?P<user>[1-9][0-9]{0,19}|anon_[A-Za-z0-9]+)_"
     r"(?:(?P<file_id>[1-9][0-9]{0,19})_(?P<file>.+)|(?P<page>(?:text|link)\.html))$)"
 )
-_HEAD = re.compile(r"(?P<name>\w*?)(?P<late>(?:^|_)(?:LATE|late))?")
+_HEAD = re.compile(r"(?P<name>[^\s.]*?)(?P<late>(?:^|_)(?:LATE|late))?")
 
 
 class _Upload(NamedTuple):

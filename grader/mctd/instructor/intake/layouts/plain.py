@@ -13,7 +13,7 @@ from mctd.student.submission.kinds import kind_of, split_kind
 # What one student's own folder holds beside the modules. No student goes by these names.
 _ORDINARY = re.compile(
     r"exercises|runtime|tests?|mctd|mctd-submission|__init__|conftest|src|code|代码|venv|env"
-    r"|lab|docs?|data|figures?|images?|plots?|report|write-?up|requirements|.*报告",
+    r"|lab|docs?|data|figures?|images?|plots?|report|write-?up|requirements|(实验)?报告",
     re.I,
 )
 

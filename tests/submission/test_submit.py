@@ -1,0 +1,95 @@
+import json
+import zipfile
+
+import pytest
+
+from mctd.instructor.intake import Reader, open_download
+from mctd.student.submission.files import read_submission
+from submission.making import inside, notebook, texts, write, zipped
+from support import mctd, solution_files
+
+ZIP = "mctd-submission.zip"
+WORK = solution_files()
+
+
+def members(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def submit(*args, **options):
+    done = mctd("submit", *args, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_the_zip_holds_the_students_own_files_byte_for_byte(tmp_path):
+    own = {name: code.encode() for name, code in inside("exercises", WORK).items()}
+    own["exercises/td0.py"] += b"\r\nfrom helper import ONE\r\ntd_error.scale = ONE\r\n"
+    own["exercises/mc.py"] = b"# \xbb\xd8\xb1\xa8\n" + WORK["mc.py"].encode("ascii", "ignore")
+    own["exercises/helper.py"] = b"ONE = 1\n"
+    own["draft.py"] = b"def idea(:\n"
+    others = {"plot.py": "print(1)", "notes.pdf": "", "tests/test_checks.py": "", ".venv/x.py": ""}
+    said = submit(cwd=write(tmp_path, own | others))
+    assert members(tmp_path / ZIP) == own
+    assert "Every check passes" in said
+
+
+def test_grade_reads_from_the_zip_what_check_saw(tmp_path):
+    wrong = WORK["td0.py"] + "\ndef td0_prediction(episodes, n_states, gamma=1.0, alpha=0.1):\n 1/0"
+    files = {"mc.py": WORK["mc.py"], "old.zip": zipped({"td0.py": wrong})}
+    files["作业.ipynb"] = notebook({"cell_type": "markdown", "source": ""}, WORK["batch_td.py"])
+    work, out = write(tmp_path / "work", files), tmp_path / "class" / "lin.zip"
+    said = submit(work, "--out", out)
+    assert "Still failing: td0_prediction" in said
+    assert "syntax error: certainty_equivalence" in said
+
+    with Reader(out.parent) as reader:
+        [entry] = open_download(out.parent).entries
+        assert reader.read(entry) == read_submission(work)
+    before, after = (json.loads(mctd("check", path, "--json").stdout) for path in (work, out))
+    assert before == after
+    assert after["total"] == 75
+
+
+def test_untouched_work_is_zipped_and_called_unfinished(tmp_path):
+    stub = "def td_error(V, transition, gamma):\n    raise NotImplementedError\n"
+    write(tmp_path, {"td0.py": stub, "cut.ipynb": "{"})
+    said = submit(tmp_path, "--lang", "zh")
+    assert "尚未开始：td_error" in said
+    assert "未打包：cut.ipynb" in said
+    assert members(tmp_path / ZIP) == {"td0.py": stub.encode()}
+
+
+def test_an_earlier_zip_never_competes_with_later_edits(tmp_path):
+    work = write(tmp_path / "class" / "lin", WORK)
+    submit(work)
+    write(work, {"mc.py": "edited = True\n"})
+    (work / "td0.py").unlink()
+    loose = {path.name: path.read_text("utf-8") for path in work.glob("*.py")}
+    assert texts(read_submission(work)) == loose
+
+    # Handed in together, the zip still supplies what was not sent again.
+    with Reader(work.parent) as reader:
+        [entry] = open_download(work.parent).entries
+        assert texts(reader.read(entry)) == loose | {f"{ZIP}/td0.py": WORK["td0.py"]}
+
+    submit(work)
+    assert "td0.py" not in members(work / ZIP)
+    assert sorted(path.name for path in work.iterdir()) == sorted([*loose, ZIP])
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["mine.zip", "--out", "mine.zip"], "is the work itself"),
+        ([".", "--out", "mine.zip"], "was not written by mctd submit"),
+        ([".", "--out", "mc.py"], "is not the name of a zip"),
+        (["absent"], "does not exist"),
+    ],
+)
+def test_a_refusal_changes_nothing(tmp_path, args, cause):
+    files = {"mc.py": b"a = 1\n", "mine.zip": zipped(WORK)}
+    done = mctd("submit", *args, cwd=write(tmp_path, files))
+    assert (done.returncode, cause in done.stderr) == (2, True)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == files
