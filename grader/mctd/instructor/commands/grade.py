@@ -1,0 +1,82 @@
+"""`mctd grade`: marks and feedback for a class."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from mctd.student.language import LANGUAGES
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def _progress_bar(length: int) -> Iterator[Callable[[], None]]:
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(length=length, show_pos=True, file=sys.stderr, hidden=hidden) as bar:
+        yield lambda: bar.update(1)
+
+
+@click.command()
+@click.argument("source", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--out",
+    required=True,
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Where the results go. Name it again to grade only what has changed.",
+)
+@click.option(
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(min=1),
+    default=_usable_cores,
+    help="How many submissions to mark at once. The default is one for each core.",
+)
+@click.option(
+    "--policy",
+    type=_FILE,
+    help="Points, due date, late penalty and overrides, in TOML. "
+    "The default is the last run's, or else DIR/policy.toml.",
+)
+@click.option(
+    "--roster",
+    "--gradebook",
+    type=_FILE,
+    help="An LMS's gradebook export or a plain class list, to match and fill in. "
+    "The default is the last run's.",
+)
+@click.option("--column", metavar="TITLE", help="The gradebook's column for these marks.")
+@click.option("--forget", is_flag=True, help="Do not reuse the last run's policy and roster.")
+@click.option(
+    "--lang",
+    type=click.Choice(LANGUAGES),
+    help="Language. The default comes from the policy or the locale.",
+)
+@click.option("--reveal", is_flag=True, help="Show failed private cases in students' feedback.")
+@click.option(
+    "--unconfined",
+    is_flag=True,
+    help="Run students' code with all of your own rights, where it cannot be confined.",
+)
+def command(**options: Any) -> None:
+    """Grade a class: marks, feedback pages and an overview.
+
+    SOURCE is a folder or zip with one entry for each student, an LMS download as it came, or an
+    nbgrader course folder.
+    """
+    from mctd.instructor.classrun.run import Request, grade_class
+    from mctd.instructor.classrun.summary import summary
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # End as tidily as on Ctrl-C.
+    with grade_class(Request(**options), _progress_bar) as run:
+        click.echo(summary(run))

@@ -1,0 +1,115 @@
+import re
+from datetime import datetime
+
+import pytest
+
+from mctd.instructor.classrun.lateness import Lateness, lateness
+from mctd.instructor.classrun.policy import read_policy
+from mctd.student.errors import UnusableInput
+from support import ROOT
+
+DAILY = 'timezone = "Asia/Shanghai"\ndue = "2026-03-09 23:59"\n[late]\npercent_per_day = 10\n'
+at = datetime.fromisoformat
+
+
+@pytest.fixture
+def policy(tmp_path):
+    def read(text, encoding="utf-8"):
+        (tmp_path / "policy.toml").write_bytes(text.encode(encoding))
+        return read_policy(tmp_path / "policy.toml")
+
+    return read
+
+
+def test_the_manuals_example_is_read(policy):
+    manual = (ROOT / "docs" / "policy.md").read_text("utf-8")
+    read = policy(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
+    assert read.maximum == 100
+    assert read.overrides["00731655"].total == 70
+    assert read.handed_in["00731907"] == at("2026-03-09T16:30Z")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_any_way_of_saving_gives_the_same_policy(policy, encoding):
+    read = policy('[overrides."林晓舟"]\r\ntotal = 70\r\nnote = "思路正确"\r\n', encoding)
+    assert read.overrides["林晓舟"].note == "思路正确"
+
+
+def test_a_checks_weight_needs_no_quotes(policy):
+    assert policy("[weights]\nbatch_td.stopping = 5").weights == {"batch_td.stopping": 5}
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("langauge = 'zh'", ["`langauge`", "`language`"]),
+        ("language = 'fr'", ["`language`", "en or zh"]),
+        ("[late]\npercent_per_dy = 1", ["`late.percent_per_dy`", "`percent_per_day`"]),
+        ("[late]\ndue = '2026-03-09 23:59'", ["`late.due`", "above the first [table]"]),
+        ("[late]\npercent = 120", ["`late.percent`", "120"]),
+        ("[limits]\nsecond = 3", ["`limits.second`", "`seconds`"]),
+        ("[limits]\nseconds = 0", ["`limits.seconds`"]),
+        ("[points]\nbatch_tdd = 3", ["`points.batch_tdd`", "`batch_td`"]),
+        ("[points]\nbatch_td = nan", ["`points.batch_td`"]),
+        ("[weights]\nbatch_td.stoping = 3", ["`weights.batch_td.stoping`", "`batch_td.stopping`"]),
+        ("[overrides]\nmara = 70", ["`overrides.mara`", "note ="]),
+        ("[overrides.mara]\ntotal = 70", ["`overrides.mara`", "note ="]),
+        ("[overrides.mara]\ntotal = 700\nnote = ''", ["`overrides.mara.total`", "100"]),
+        ("due = '2026-03-09 23:59'", ["`due`", "no time zone"]),
+        ("due = 2026-03-09", ["`due`", "date and time"]),
+        ("due = '2026-03-09+08:00'", ["`due`", "date and time"]),
+        ("due = '03/09/2026 23:59'", ["`due`", "date and time"]),
+        ("due = 2026-03-09 23:59", ["due = 2026-03-09 23:59", "line 1", "quotes"]),
+        ("[extensions]\nmara = 2026-03-12 23:59:00", ["`extensions.mara`", "no time zone"]),
+        ("timezone = 'Asia/Shangai'", ["`timezone`", "Asia/Shanghai"]),
+    ],
+)
+def test_a_slip_is_named(policy, text, named):
+    with pytest.raises(UnusableInput) as error:
+        policy(text)
+    assert [part for part in named if part not in str(error.value)] == []
+
+
+@pytest.mark.parametrize(
+    ("handed_in", "minutes", "percent"),
+    [
+        ("2026-03-09T23:59:59+08:00", None, 0),
+        ("2026-03-10T00:30+08:00", 31, 10),
+        ("2026-03-09T16:30Z", 31, 10),
+        ("2026-03-10T00:30", 31, 10),
+        ("2026-03-10T23:59", 1440, 10),
+        ("2026-03-11T00:00", 1441, 20),
+        ("2026-04-08T23:59", 43200, 100),
+    ],
+)
+def test_each_day_begun_is_charged(policy, handed_in, minutes, percent):
+    late = lateness(policy(DAILY), at(handed_in), False, None)
+    assert (late.minutes, late.percent) == (minutes, percent)
+
+
+def test_grace_and_cap(policy):
+    lenient = policy(DAILY + "grace_minutes = 31\nmax_percent = 15")
+    assert lateness(lenient, at("2026-03-10T00:30"), False, None) == Lateness()
+    assert lateness(lenient, at("2026-03-12T00:30"), False, None).percent == 15
+
+
+def test_a_change_of_the_clocks_adds_no_time(policy):
+    spring = policy('timezone = "America/New_York"\ndue = "2026-03-08 01:59"')
+    assert lateness(spring, at("2026-03-08T03:10"), False, None).minutes == 11
+
+
+def test_a_late_mark_with_no_time_is_charged_only_what_is_certain(policy):
+    daily, extension = policy(DAILY), at("2026-03-12T23:59")
+    assert lateness(daily, None, True, None) == Lateness(True, None, 10, "days_unknown")
+    assert lateness(daily, None, True, extension) == Lateness(doubt="extension_unknown")
+    assert lateness(daily, at("2026-03-11T09:00"), True, extension) == Lateness()
+    assert lateness(policy("[late]\npercent = 20"), None, True, None) == Lateness(True, None, 20)
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [('due = "2026-03-09 23:59 +08:00"', "timezone"), ("late.percent = 5", "due")],
+)
+def test_what_a_downloads_time_needs_is_asked_for(policy, text, named):
+    with pytest.raises(UnusableInput, match=named):
+        lateness(policy(text), at("2026-03-10T00:30"), False, None)

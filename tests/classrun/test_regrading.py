@@ -1,0 +1,187 @@
+import json
+import shutil
+
+import pytest
+from filelock import FileLock
+
+from classrun.classes import NO_DISCOUNT, contents, grade, grades, hand_in, write
+from support import mctd
+
+DUE = 'due = "2026-03-09 23:59 +08:00"\nlate.percent_per_day = 10\n'
+
+
+def written_at(out):
+    kept_by_the_run = {"lock", "state.json"}
+    files = (p for p in out.rglob("*") if p.is_file() and p.name not in kept_by_the_run)
+    return {str(p.relative_to(out)): p.stat().st_mtime_ns for p in files}
+
+
+def refused(*args):
+    done = mctd("grade", *args)
+    assert done.returncode == 2, done.stdout + done.stderr
+    return done.stderr
+
+
+def test_an_unchanged_class_is_neither_marked_nor_written_again(graded):
+    source, out = graded
+    before = written_at(out)
+    assert "Marked now: 0. Unchanged: 3." in grade(source, out)
+    assert written_at(out) == before
+
+
+def test_only_a_replaced_submission_is_marked_again(graded):
+    source, out = graded
+    hand_in(source, "ben")
+    before = written_at(out)
+    assert "Marked now: 1. Unchanged: 2." in grade(source, out)
+    assert grades(out)["ben"]["total"] == "100"
+    assert written_at(out)["feedback/ada.html"] == before["feedback/ada.html"]
+
+
+def test_deleted_and_damaged_files_come_back(graded):
+    source, out = graded
+    before = contents(out)
+    for name in ("feedback/ada.html", "class.html", "grades.xlsx", "feedback.zip"):
+        (out / name).unlink()
+    shutil.rmtree(out / "code")
+    (out / ".mctd/results/ben.msgpack").write_bytes(b"\x82\xa3ke")
+    assert "Marked now: 1." in grade(source, out)
+    assert contents(out) == before
+
+
+def test_points_and_language_need_no_marking_but_limits_do(graded):
+    source, out = graded
+    write(
+        out / "policy.toml", 'language = "zh"\n[points]\ncertainty_equivalence = 10\nbatch_td = 30'
+    )
+    assert "本次评分 0 份" in grade(source, out)
+    assert grades(out)["ben"]["total"] == "90"
+    assert 'lang="zh' in (out / "feedback/ben.html").read_text("utf-8")
+    write(out / "policy.toml", "limits.seconds = 3")
+    assert "Marked now: 3." in grade(source, out)
+
+
+def test_an_override_outlasts_a_regrade_that_forgets_the_policy(graded, tmp_path):
+    source, out = graded
+    text = 'overrides.ben = { total = 70, note = "Copied from ada", comment = "See me." }'
+    policy = write(tmp_path / "course.toml", text)
+    grade(source, out, "--policy", policy)
+    assert grades(out)["ben"]["automatic"] == "80"
+
+    hand_in(source, "ben", NO_DISCOUNT)
+    grade(source, out)
+    ben, twin = grades(out)["ben"], grades(out)["007"]
+    assert (ben["total"], ben["note"], ben["status"]) == ("70", "Copied from ada", "overridden")
+    assert ben["automatic"] == twin["total"] != "80"
+    page = (out / "feedback/ben.html").read_text("utf-8")
+    assert "set your total to 70" in page
+    assert "See me." in page
+    assert "Copied from" not in page
+
+    policy.unlink()
+    assert "course.toml, which is gone" in refused(source, "--out", out)
+    grade(source, out, "--forget")
+    assert grades(out)["ben"]["total"] == twin["total"]
+
+
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Asia/Shanghai"])
+def test_late_work_is_penalised_until_it_gets_an_extension(graded, zone):
+    source, out = graded
+    late = DUE + 'handed_in.ben = "2026-03-10 00:30 +08:00"\n'
+    write(out / "policy.toml", late)
+    assert "no hand-in time count as on time: 2" in grade(source, out, env={"TZ": zone})
+    ben = grades(out)["ben"]
+    assert [ben[c] for c in ("total", "minutes_late", "late_penalty", "status")] == [
+        *("72", "31", "8", "late")
+    ]
+    assert "31 min late" in (out / "feedback/ben.html").read_text("utf-8")
+
+    write(out / "policy.toml", late + 'extensions.ben = "2026-03-10 12:00 +08:00"')
+    assert "Marked now: 0." in grade(source, out, env={"TZ": zone})
+    assert (grades(out)["ben"]["total"], grades(out)["ben"]["status"]) == ("80", "ok")
+
+
+def test_a_policys_unknown_student_is_named(graded):
+    source, out = graded
+    write(out / "policy.toml", "overrides.bem = { total = 70, note = '' }")
+    message = refused(source, "--out", out)
+    assert "`overrides.bem`" in message
+    assert "`ben`" in message
+    write(out / "policy.toml", DUE + 'extensions.zoe = "2026-03-10 12:00 +08:00"')
+    assert "match nobody who handed in: zoe" in grade(source, out)
+
+
+def test_the_roster_lists_both_the_absent_and_the_unlisted(graded, tmp_path):
+    source, out = graded
+    roster = write(tmp_path / "roster.csv", "Student ID,Name\n007,林晓舟\nada,Ada\n009,Noor\n")
+    before = set(contents(out))
+    grade(source, out, "--roster", roster)
+    grade(source, out)
+    rows = grades(out)
+    assert (rows["009"]["total"], rows["009"]["status"].split(":")[0]) == ("", "absent")
+    assert (rows["ben"]["total"], rows["ben"]["status"].split(":")[0]) == ("80", "not-on-roster")
+    assert rows["007"]["name"] == "林晓舟"
+    (filled,) = set(contents(out)) - before
+    assert "ada,Ada,100" in (out / filled).read_text("utf-8")
+
+    write(out / "policy.toml", "overrides.Noor = { total = 55, note = 'By email' }")
+    grade(source, out)
+    assert grades(out)["009"]["total"] == "55"
+    assert "009,Noor,55" in (out / filled).read_text("utf-8")
+
+    (out / "policy.toml").unlink()
+    grade(source, out, "--forget")
+    assert set(contents(out)) == before
+
+
+def test_only_the_kits_own_pages_leave_with_their_student(graded):
+    source, out = graded
+    shutil.copy(out / "feedback/ben.html", out / "feedback/ben copy.html")
+    write(out / "feedback/mine.html", "mine")
+    shutil.rmtree(source / "ben")
+    grade(source, out)
+    pages = {path.stem for path in (out / "feedback").iterdir()}
+    assert pages == {"007", "ada", "ben copy", "mine"}
+    assert not (out / "code/ben.html").exists()
+    assert set(grades(out)) == {"007", "ada"}
+
+
+def test_edits_by_hand_are_kept_and_reported(graded):
+    source, out = graded
+    edited = {}
+    for name in ("grades.csv", "feedback/ben.html"):
+        edited[name] = b"Well done. " + (out / name).read_bytes()
+        (out / name).write_bytes(edited[name])
+    hand_in(source, "ben")
+    assert "[overrides]" in grade(source, out)
+    assert list(contents(out / "kept").values()) == list(edited.values())
+    assert grades(out)["ben"]["total"] == "100"
+
+
+def test_a_newer_store_is_refused_and_left_alone(graded):
+    source, out = graded
+    write(out / ".mctd/state.json", json.dumps({"format": 2, "files": []}))
+    before = contents(out)
+    assert "newer mctd" in refused(source, "--out", out)
+    assert contents(out) == before
+
+
+def test_a_second_run_is_refused(graded):
+    source, out = graded
+    with FileLock(out / ".mctd/lock"):
+        assert "Another `mctd grade`" in refused(source, "--out", out)
+
+
+def test_the_source_is_never_written_over(graded):
+    source, out = graded
+    before = contents(source.parent)
+    for arguments in ((source, source), (source, source / "ada"), (out / "code", out)):
+        assert "name a new folder" in refused(arguments[0], "--out", arguments[1])
+    assert contents(source.parent) == before
+
+
+def test_an_output_folder_inside_the_source_is_no_student(graded):
+    source, out = graded
+    inside = shutil.move(out, source / "results")
+    assert "Marked now: 0." in grade(source, inside)
+    assert set(grades(inside)) == {"007", "ada", "ben"}
