@@ -93,6 +93,7 @@ def test_clashing_names_stay_apart_and_are_flagged(download):
         inside("lin/exercises", WORK) | {"lin/mctd.ipynb": notebook(), "lin/tests/x.py": ""},
         {"lin/work.ipynb": notebook("a"), "lin/report.pdf": ""},
         {"lin/mc.py": "a"},
+        {"lin/mc.py": "a", "lin/the rest.ipynb": notebook()},
         {"lin.zip": zipped(inside("homework", WORK))},
     ],
 )

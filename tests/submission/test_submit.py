@@ -37,7 +37,7 @@ def test_the_zip_holds_the_students_own_files_byte_for_byte(tmp_path):
 
 def test_grade_reads_from_the_zip_what_check_saw(tmp_path):
     wrong = WORK["td0.py"] + "\ndef td0_prediction(episodes, n_states, gamma=1.0, alpha=0.1):\n 1/0"
-    files = {"mc.py": WORK["mc.py"], "old.zip": zipped({"td0.py": wrong})}
+    files = {"monte.py": WORK["mc.py"], "old.zip": zipped({"td0.py": wrong})}
     files["作业.ipynb"] = notebook({"cell_type": "markdown", "source": ""}, WORK["batch_td.py"])
     work, out = write(tmp_path / "work", files), tmp_path / "class" / "lin.zip"
     said = submit(work, "--out", out)
@@ -57,7 +57,7 @@ def test_untouched_work_is_zipped_and_called_unfinished(tmp_path):
     write(tmp_path, {"td0.py": stub, "cut.ipynb": "{"})
     said = submit(tmp_path, "--lang", "zh")
     assert "尚未开始：td_error" in said
-    assert "未打包：cut.ipynb" in said
+    assert "cut.ipynb" in said
     assert members(tmp_path / ZIP) == {"td0.py": stub.encode()}
 
 

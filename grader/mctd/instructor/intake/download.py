@@ -16,7 +16,7 @@ from mctd.instructor.intake.layouts import (
     nbgrader,
     plain,
 )
-from mctd.instructor.intake.names import student_numbers
+from mctd.instructor.intake.names import module_of, student_numbers
 from mctd.instructor.intake.reader import Reader
 from mctd.instructor.intake.shelf import Shelf
 from mctd.student.errors import UnusableInput
@@ -33,6 +33,7 @@ _LMS_LAYOUTS = {
     "canvas": canvas.entries,
 }
 _MOST_WRAPPERS = 6
+_MOST_EXTRAS = 4  # Helpers, notebooks and the like, beside one student's modules.
 _MOST_SECTIONS = 12  # More folders than this are students, and are not opened to make sure.
 
 
@@ -61,13 +62,10 @@ def _find_class(shelf: Shelf, title: str, zipped: bool) -> Download:
     place = title
     while not (download := _recognised(shelf, place)):
         work, others = shelf.work(), plain.strangers(shelf)
-        if plain.holds_the_exercise(shelf):
-            if not wrappers and not others:
-                return Download(
-                    "plain", [_sole_student(title, f"{title}.zip" if zipped else "")], []
-                )
-            if wrappers and len(others) <= 4 and sum(map(shelf.is_container, others)) <= 1:
+        if _is_one_students(shelf, wrapped=bool(wrappers)):
+            if wrappers:
                 return _class_of_one(wrappers, zipped)
+            return Download("plain", [_sole_student(title, f"{title}.zip" if zipped else "")], [])
         inner = shelf.enter(work[0]) if len(work) == 1 else None
         if inner and len(wrappers) < _MOST_WRAPPERS:
             wrappers.append((shelf, work[0]))
@@ -80,6 +78,16 @@ def _find_class(shelf: Shelf, title: str, zipped: bool) -> Download:
             download = _with_the_rest("plain", shelf, plain.entries(shelf, work, place))
             break
     return replace(download, ignored=download.ignored + _beside(wrappers))
+
+
+def _is_one_students(shelf: Shelf, wrapped: bool) -> bool:
+    if shelf.route in shelf.reader.packed_by_submit:
+        return True
+    others = plain.strangers(shelf)
+    if not wrapped:  # The instructor called this a class, so it takes more to say otherwise.
+        return plain.holds_the_exercise(shelf) and not others
+    has_modules = plain.holds_the_exercise(shelf) or any(map(module_of, others))
+    return has_modules and len(others) <= _MOST_EXTRAS and sum(map(shelf.is_container, others)) <= 1
 
 
 def _recognised(shelf: Shelf, place: str) -> Download | None:

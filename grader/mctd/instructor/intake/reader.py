@@ -7,7 +7,13 @@ from typing import Self
 from mctd.instructor.intake.entry import Entry, Route
 from mctd.student.errors import UnusableInput
 from mctd.student.submission import limits
-from mctd.student.submission.archive import DAMAGE, IndexTooLarge, open_zip, zip_tree
+from mctd.student.submission.archive import (
+    DAMAGE,
+    SUBMIT_COMMENT,
+    IndexTooLarge,
+    open_zip,
+    zip_tree,
+)
 from mctd.student.submission.files import read_folder
 from mctd.student.submission.sources import Submission
 from mctd.student.submission.tree import File, Node, Refused, listing, on_disk
@@ -22,6 +28,7 @@ class Reader:
         self._source = source
         self._listings: dict[Route, dict[str, Node]] = {}
         self._zips = ExitStack()
+        self.packed_by_submit: set[Route] = set()  # Among the zips that have been listed.
 
     def __enter__(self) -> Self:
         return self
@@ -62,4 +69,7 @@ class Reader:
             raise ValueError("too large for a zip inside a zip")
         # A zip that lies inside the source may be a student's.
         index_bytes = limits.ZIP_INDEX_BYTES if route else _CLASS_INDEX_BYTES
-        return zip_tree(self._zips.enter_context(open_zip(node, index_bytes)))
+        archive = self._zips.enter_context(open_zip(node, index_bytes))
+        if archive.comment == SUBMIT_COMMENT:
+            self.packed_by_submit.add(route)
+        return zip_tree(archive)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from mctd.student.submission.sources import Source, Submission
 
 _ZIP_NAME = "mctd-submission.zip"
+_LINE_LENGTH = 66  # Within 80 columns, even with a label in double-width characters.
 
 
 @click.command()
@@ -36,7 +38,7 @@ def command(path: Path, out: Path | None, lang: str | None) -> None:
     texts = Texts(lang or default_language(path))
     out = out or (path if path.is_dir() else path.parent) / _ZIP_NAME
     _refuse_unsafe(out, path, texts)
-    submission, result = self_check(path)
+    submission, result = self_check(path, lang=texts.lang)
     originals: Originals = {}
     read_submission(path, originals)
     own = _own_sources(submission, result)
@@ -46,8 +48,6 @@ def command(path: Path, out: Path | None, lang: str | None) -> None:
 
     print_result(result, texts.lang)
     click.echo()
-    for problem in submission.problems:
-        click.echo(texts("submit.left_out", problem=problem.say(texts.lang)))
     click.echo(texts("submit.wrote", out=out))
     for source in own:
         click.echo(f"  {source.path}")
@@ -82,5 +82,6 @@ def _say_what_is_unfinished(result: Result, texts: Texts) -> None:
         if function.state != "passed":
             by_state.setdefault(function.state, []).append(name)
     for state, names in by_state.items():
-        click.echo(texts(f"submit.unfinished.{state}", functions=", ".join(names)))
+        sentence = texts(f"submit.unfinished.{state}", functions=", ".join(names))
+        click.echo(textwrap.fill(sentence, _LINE_LENGTH, subsequent_indent="  "))
     click.echo(texts("submit.next_unfinished" if by_state else "submit.next_done"))

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from mctd.student.submission.archive import DAMAGE, SUBMIT_COMMENT
 
+_READABLE_FILE = 0o100644  # Whoever unzips it need not be whoever grades it.
+
 
 def written_by_submit(path: Path) -> bool:
     try:
@@ -26,6 +28,7 @@ def write_zip(out: Path, files: Mapping[str, bytes]) -> None:
                 archive.comment = SUBMIT_COMMENT
                 for name, data in files.items():
                     archive.writestr(name, data)
+                    archive.getinfo(name).external_attr = _READABLE_FILE << 16
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(out)

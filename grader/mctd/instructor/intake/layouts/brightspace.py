@@ -44,7 +44,7 @@ def _entry(shelf: Shelf, items: list[re.Match[str]]) -> Entry:
         last["user"],
         tuple(attempt.files.values()),
         name=last["name"],
-        ids=(last["ids"], *student_numbers(last["name"])),
+        ids=student_numbers(last["name"]),
         submitted_at=attempt.time,
         flags=tuple(flags),
         items=tuple(item[0] for item in items),
