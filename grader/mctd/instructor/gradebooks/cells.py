@@ -39,6 +39,8 @@ def number_in(cell: str) -> float | None:
     text = "".join(unicodedata.normalize("NFKC", cell).split())
     if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
         return None
+    if _EXPONENT.fullmatch(text):
+        return float(text.replace(",", "."))
     parts = re.fullmatch(r"(\d+|\d{1,3}(?:[.,]\d{3})+)(?:[.,](\d+))?", text)
     return float(re.sub(r"\D", "", parts[1]) + "." + (parts[2] or "0")) if parts else None
 

@@ -1,6 +1,5 @@
 """The people on a roster to whom a submission's ids and name point."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
@@ -22,10 +21,9 @@ class Evidence(Struct, frozen=True):
     kind: IdKind  # Which of their ids it was, or that leading zeros had to be ignored.
 
     @property
-    def numbers(self) -> list[str]:
-        """The ids that the submission is sure to carry, as against a name that might be a login."""
-        own = [self.entry.student] if self.entry.name else []
-        return [each for each in (*self.entry.ids, *own) if re.search(r"\d", each)]
+    def has_id(self) -> bool:
+        """False when there is only a file's name, which may be a login or the student's name."""
+        return bool(self.entry.ids or self.entry.name)
 
     @property
     def name_points_elsewhere(self) -> bool:

@@ -54,7 +54,7 @@ def _verdicts(
     # A registrar's list knows nothing of an LMS's numbers, and the other way round. The class as
     # a whole shows whether download and roster use the same ids, and which of the roster's.
     kinds = Counter(each.kind for each in evidence if each.by_id and not each.name_points_elsewhere)
-    same_ids = kinds.total() >= sum(each.name_points_elsewhere for each in evidence if each.numbers)
+    same_ids = kinds.total() >= sum(each.name_points_elsewhere for each in evidence if each.has_id)
     usual: IdKind = "main" if kinds["main"] >= kinds["other"] else "other"
     return [
         _by_id(each, usual) if same_ids or _has_rosters_kind_of_id(each, lms) else _by_name(each)
@@ -64,15 +64,18 @@ def _verdicts(
 
 def _has_rosters_kind_of_id(evidence: Evidence, lms: str | None) -> bool:
     """What one submission shows by itself, for a class too small to tell."""
-    if evidence.entry.return_name:
+    entry = evidence.entry
+    if entry.return_name:  # Canvas and Moodle put their number in the gradebook too.
         return lms in ("canvas", "moodle")
-    lengths = {len(person.id) for person in evidence.by_name if person.ids and not lms}
-    return bool(evidence.by_id) or any(len(number) in lengths for number in evidence.numbers)
+    if evidence.by_id or (lms == "blackboard" and not entry.ids):
+        return True
+    lengths = set(map(len, entry.ids))
+    return not lms and any(person.ids and len(person.id) in lengths for person in evidence.by_name)
 
 
 def _by_id(evidence: Evidence, usual: IdKind) -> Person | Doubt:
     if not evidence.by_id:
-        if evidence.numbers and any(person.ids for person in evidence.by_name):
+        if evidence.has_id and any(person.ids for person in evidence.by_name):
             return Doubt.ID_AND_NAME_DISAGREE  # A mistyped id, or a namesake from another class.
         return _only(evidence.by_name)
     if evidence.name_points_elsewhere:

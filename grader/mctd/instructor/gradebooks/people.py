@@ -9,6 +9,7 @@ from mctd.instructor.gradebooks.cells import has_lost_digits, id_in, tidy
 from mctd.instructor.gradebooks.headings import (
     ID_ROLES,
     NAME_ROLES,
+    Role,
     columns_with,
     letters,
 )
@@ -34,6 +35,9 @@ class Identity(Struct, frozen=True):
     ids: list[int]  # The main one first.
     names: list[int]  # One full name, or its parts.
 
+    def keyed_by(self, column: int) -> "Identity":
+        return Identity(list(dict.fromkeys([column, *self.ids])), self.names)
+
 
 def identity_columns(table: Table, among: Collection[int] | None = None) -> Identity:
     headings = [
@@ -45,20 +49,28 @@ def identity_columns(table: Table, among: Collection[int] | None = None) -> Iden
         raise table.refusal(
             f'two columns are headed "{twice}"; list the students in one column', table.top
         )
+    if "student" in known and not columns_with(headings, Role.ID):
+        column = [*map(letters, headings)].index("student")
+        if len(columns_with(headings, *NAME_ROLES)) > 1 or _mostly_numbered(table, column):
+            headings[column] = "id"  # As in `grades.csv`.
     ids = columns_with(headings, *ID_ROLES)
     full, given, family = (columns_with(headings, role)[:1] for role in NAME_ROLES)
     # Beside a given name alone, "Name" is the family name.
     return Identity(ids, given + (family or full) if given else full or family)
 
 
+def _mostly_numbered(table: Table, column: int) -> bool:
+    numbered = [bool(re.search(r"\d", row[column])) for _, row in table.body()]
+    return 2 * sum(numbered) > len(numbered)
+
+
 def people_in(table: Table, identity: Identity, numbered: bool = False) -> list[Person]:
     """`numbered` keeps only the number in the main id, as in Moodle's `Participant 70412`."""
     people: dict[str | int, Person] = {}
-    headings = [tidy(heading) for heading in table.headings]
     for index, row in table.body():
         ids = [id_in(row[column]) for column in identity.ids]
         name = _joined([tidy(row[column]) for column in identity.names])
-        if not _is_student(row, ids, name) or [*map(tidy, row)] == headings:
+        if not _is_student(row, ids, name) or row == table.headings:
             continue
         if ids and has_lost_digits(ids[0]):
             raise table.refusal(

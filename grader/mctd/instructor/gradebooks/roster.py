@@ -136,11 +136,8 @@ class Roster(Struct, frozen=True):
         for column in columns_with(rows[0], *NAME_ROLES):
             for row in rows:
                 row[column] = inert(row[column])
-        kept = [
-            column
-            for column in range(len(rows[0]))
-            if column not in self.gradebook.left_out and any(row[column].strip() for row in rows)
-        ]
+        columns = self.gradebook.imported or range(len(rows[0]))
+        kept = [column for column in columns if any(row[column].strip() for row in rows)]
         headings, *body = ([row[column] for column in kept] for row in rows)
         return [[heading.strip() for heading in headings], *body]
 

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from mctd.instructor.gradebooks.cells import tidy
+from mctd.instructor.gradebooks.cells import number_in, tidy
 from mctd.instructor.gradebooks.columns import (
     KIT,
     Column,
@@ -22,7 +22,7 @@ class Gradebook(Struct, frozen=True):
     identity: Identity
     people: list[Person]
     column: Column
-    left_out: list[int] = []  # Columns that the LMS's import should not be given.
+    imported: list[int] | None = None  # The columns to upload, if that is not all of them.
     locked: frozenset[int] = frozenset()  # Rows whose grade the LMS will not change.
     dummies: tuple[str, ...] = ()  # The names of accounts from which nobody expects work.
 
@@ -34,7 +34,7 @@ def recognise(table: Table, wanted: str | None) -> Gradebook:
     return _plain(table, wanted)
 
 
-_CANVAS_ASSIGNMENT = re.compile(r"(.*) \((\d+)\)")
+_CANVAS_ASSIGNMENT = re.compile(r"(.+?)(?: \((\d+)\))?")  # No id in a column added by hand.
 _CANVAS_TOTAL = re.compile(r"(Current|Final|Override) (Score|Points|Grade)")
 
 
@@ -53,9 +53,9 @@ def _canvas(table: Table, wanted: str | None) -> Gradebook | None:
         raise table.refusal('the "Points Possible" row is missing; export the gradebook again')
     identity = identity_columns(table, among=range(section))
     columns = [
-        Column(index, title[1], title[2], maximums[index])
+        Column(index, title[1], title[2] or "", maximums[index])
         for index, title in _titles(table, _CANVAS_ASSIGNMENT)
-        if not _CANVAS_TOTAL.search(title[1])
+        if (title[2] or number_in(maximums[index])) and not _CANVAS_TOTAL.search(title[1])
     ]
     people = people_in(table, identity)
     column = choose_column(table, columns, wanted)
@@ -71,11 +71,10 @@ def _blackboard(table: Table, wanted: str | None) -> Gradebook | None:
     titles = _titles(table, _BLACKBOARD_COLUMN)
     if not titles:
         return None
-    identity = identity_columns(table)
-    usernames = columns_with(table.headings, Role.LOGIN)[:1]
+    usernames = columns_with(table.headings, Role.LOGIN)
     if not usernames:
         raise table.refusal('Blackboard needs the "Username" column; download the grades again')
-    identity = Identity(list(dict.fromkeys(usernames + identity.ids)), identity.names)
+    identity = identity_columns(table).keyed_by(usernames[0])
     columns = [
         Column(index, title[1], title[5], title[3], letters(title[4]) not in _BLACKBOARD_NOT_POINTS)
         for index, title in titles
@@ -102,15 +101,16 @@ def _brightspace(table: Table, wanted: str | None) -> Gradebook | None:
         raise table.refusal(
             "Brightspace needs OrgDefinedId or Username; export the grades again with a key field"
         )
-    if [*filter(None, headings)][-1] != "endoflineindicator":
-        raise table.refusal(
-            'Brightspace needs "End-of-Line Indicator" as the last column; export the grades again'
-        )
+    if "endoflineindicator" not in headings:
+        raise table.refusal('Brightspace needs "End-of-Line Indicator"; export the grades again')
     identity = identity_columns(table)
     columns = [Column(index, title[1], maximum=title[2]) for index, title in items]
     column = choose_column(table, columns, wanted)
-    left_out = columns_with(table.headings, *NAME_ROLES, Role.EMAIL)
-    return Gradebook("brightspace", identity, people_in(table, identity), column, left_out)
+    # Its import wants no names or addresses, and the indicator last.
+    last = headings.index("endoflineindicator")
+    left_out = {last, *columns_with(table.headings, *NAME_ROLES, Role.EMAIL)}
+    imported = [*(index for index in range(len(headings)) if index not in left_out), last]
+    return Gradebook("brightspace", identity, people_in(table, identity), column, imported)
 
 
 _MOODLE_PARTICIPANT = re.compile(
@@ -120,10 +120,16 @@ _MOODLE_NO = {"no", "nein", "non"}
 
 
 def _moodle(table: Table, wanted: str | None) -> Gradebook | None:
-    first_row = next((row for _, row in table.body() if any(map(_is_participant, row))), None)
     limits = columns_with(table.headings, Role.MAXIMUM, Role.SCALE)
-    if first_row is None or not limits:
+    identifiers = (
+        (row, column)
+        for column in columns_with(table.headings, Role.ID)
+        for _, row in table.body()
+        if _MOODLE_PARTICIPANT.fullmatch(row[column].strip())
+    )
+    if not limits or not (found := next(identifiers, None)):
         return None
+    first_row, participant = found
     if role_of(table.headings[limits[0]]) is Role.SCALE:
         raise table.refusal(
             "the assignment is graded on a scale; set its grade type to Point in Moodle, "
@@ -133,11 +139,7 @@ def _moodle(table: Table, wanted: str | None) -> Gradebook | None:
     grade = limits[0] - 1
     if "grade" in (headings := [letters(heading) for heading in table.headings]):
         grade = headings.index("grade")
-    identity = identity_columns(table)
-    participant = [*map(_is_participant, first_row)].index(True)
-    if columns_with(table.headings, Role.ID):  # Under blind marking the name looks the same.
-        participant = next((c for c in identity.ids if _is_participant(first_row[c])), participant)
-    identity = Identity(list(dict.fromkeys([participant, *identity.ids])), identity.names)
+    identity = identity_columns(table).keyed_by(participant)
     locked = frozenset(
         index
         for changeable in columns_with(table.headings, Role.CHANGEABLE)
@@ -148,10 +150,6 @@ def _moodle(table: Table, wanted: str | None) -> Gradebook | None:
     column = Column(grade, tidy(table.headings[grade]), maximum=first_row[limits[0]])
     people = people_in(table, identity, numbered=True)
     return Gradebook("moodle", identity, people, column, locked=locked)
-
-
-def _is_participant(cell: str) -> bool:
-    return bool(_MOODLE_PARTICIPANT.fullmatch(cell.strip()))
 
 
 def _plain(table: Table, wanted: str | None) -> Gradebook:
@@ -165,7 +163,7 @@ def _plain(table: Table, wanted: str | None) -> Gradebook:
     unused = len(table.headings)
     while not any(row[unused - 1].strip() for row in table.rows[table.top :]):
         unused -= 1
-    column = Column(found[0] if found else unused, title)
+    column = Column(found[0], table.headings[found[0]]) if found else Column(unused, title)
     return Gradebook(None, identity, people_in(table, identity), column)
 
 

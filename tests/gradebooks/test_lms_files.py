@@ -1,0 +1,151 @@
+"""Choosing the column, and what each LMS's import needs."""
+
+import pytest
+
+from gradebooks.exports import (
+    BLACKBOARD,
+    BRIGHTSPACE,
+    CANVAS,
+    MOODLE,
+    as_text,
+    cells,
+    filled,
+    roster_of,
+    with_column,
+    workbook,
+)
+from mctd.instructor.intake import Entry
+from mctd.student.errors import UnusableInput
+
+UNTITLED = CANVAS.replace("TD lab", "Homework 3")
+
+
+def marks(result, column):
+    return [row[column] for row in cells(result.data.decode("utf-8-sig"))]
+
+
+@pytest.mark.parametrize("wanted", ["homework 3", "3302", "Homework 3 (3302)"])
+def test_a_column_is_named_by_title_id_or_heading(tmp_path, wanted):
+    assert marks(filled(roster_of(tmp_path, UNTITLED, wanted), {"48213": 50}), 7)[3] == "10.00"
+
+
+def test_a_column_titled_after_the_kit_is_filled_again(tmp_path):
+    result = filled(roster_of(tmp_path, CANVAS.replace("Quiz 1", "MC/TD")), {"48213": 50})
+    assert marks(result, 6)[3] == "5.00"
+    assert result.warnings == ["“MC/TD” already held another mark, which was replaced: 48213."]
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted", "cause"),
+    [
+        (UNTITLED, None, 'cannot be told.*--column, out of "Quiz 1", "Homework 3"'),
+        (UNTITLED, "Homework", 'no column is titled "Homework"'),
+        (UNTITLED.replace("Quiz 1", "TD quiz"), None, '"TD quiz" already holds marks'),
+        (CANVAS.replace("Quiz 1", "TD lab"), "TD lab", r'several.*"TD lab \(3301\)"'),
+        (CANVAS, "Current Score", "no column is titled"),
+        (CANVAS.replace("20.00", "0.00"), None, 'maximum of "TD lab" is "0.00"'),
+        (CANVAS.replace("    Points Possible", ""), None, '"Points Possible" row is missing'),
+        (BLACKBOARD, "Total", "no column is titled"),
+        (BLACKBOARD.replace("50 Score", "50 Percentage"), None, "does not show points"),
+        (BLACKBOARD.replace("50 Score", "1,000 Score"), None, 'is "1,000"'),
+        (BLACKBOARD.replace("Username", "Other"), None, 'needs the "Username"'),
+        (BRIGHTSPACE.replace("OrgDefinedId,Username", "a,b"), None, "needs OrgDefinedId"),
+        (MOODLE.replace("Maximum grade", "Scale"), None, "graded on a scale"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_refusal_names_the_cause(tmp_path, text, wanted, cause):
+    with pytest.raises(UnusableInput, match=cause):
+        roster_of(tmp_path, text, wanted)
+
+
+def test_canvas_with_semicolons_and_decimal_commas(tmp_path):
+    rows = [[cell.replace(".", ",") for cell in row] for row in cells(CANVAS)]
+    result = filled(roster_of(tmp_path, "\ufeff" + as_text(rows, ";")), {"48213": 87.5})
+    expected = with_column(rows, 7, ["17,50", "", "", "EX", "", ""])
+    assert result.data.decode() == "\ufeff" + as_text(expected, ";")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ("Grades\n\n" + CANVAS).encode("gb18030"),
+        as_text([[*row, ""] for row in cells(CANVAS)], "\t").encode("utf-16"),
+        workbook(cells(CANVAS)),
+    ],
+    ids=["gb18030", "utf-16", "xlsx"],
+)
+def test_canvas_saved_from_a_spreadsheet_becomes_importable_again(tmp_path, content):
+    result = filled(roster_of(tmp_path, content), {"48213": 87.5})
+    assert result.file_name == "canvas-import.csv"
+    expected = with_column(cells(CANVAS), 7, ["17.50", "", "", "EX", "", ""])
+    assert cells(result.data.decode("utf-8-sig")) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "mark"),
+    [
+        (
+            "标识符,全名,状态,成绩,最高成绩,最后修改（教师）\n参与者70412,林晓舟,已提交,,40.00,-\n",
+            "35.00",
+        ),
+        (
+            "ID,Vollständiger Name,Matrikelnummer,Bewertung,Bestwertung,Zuletzt geändert\n"
+            'Teilnehmer/in70412,Jörg Müller,1001,,"40,00",-\n',
+            "35,00",
+        ),
+    ],
+)
+def test_moodle_in_other_languages(tmp_path, text, mark):
+    result = filled(roster_of(tmp_path, text), {"70412": 87.5})
+    assert cells(result.data.decode()) == with_column(cells(text), 3, [mark])
+
+
+def test_a_mark_above_the_maximum(tmp_path):
+    moodle = filled(roster_of(tmp_path, MOODLE), {"70412": 105})
+    assert marks(moodle, 4)[1] == "40.00"
+    assert "the maximum was entered: 70412" in moodle.warnings[0]
+    canvas = filled(roster_of(tmp_path, CANVAS), {"48213": 105})
+    assert marks(canvas, 7)[3] == "21.00"
+    assert "Above the maximum" in canvas.warnings[0]
+
+
+def test_marks_are_scaled_from_the_policys_maximum_and_halves_round_up(tmp_path):
+    roster = roster_of(tmp_path, CANVAS)
+    result = roster.filled(roster.match([Entry("48213")]), {"48213": 40.25}, 200)
+    assert marks(result, 7)[3] == "4.03"
+
+
+def test_blackboard_gets_back_the_zeros_that_a_spreadsheet_dropped(tmp_path):
+    result = filled(roster_of(tmp_path, BLACKBOARD.replace("007", "7")), {"00731844": 50})
+    assert (marks(result, 2)[3], marks(result, 8)[3]) == ("00731844", "25")
+
+
+def test_an_absent_student_gets_a_mark_only_when_given_one(tmp_path):
+    roster = roster_of(tmp_path, CANVAS)
+    result = roster.filled(roster.match([]), {"48213": 70, "48214": None}, 100)
+    assert marks(result, 7)[3:] == ["14.00", "", "", "EX", "", ""]
+
+
+def test_a_formula_for_a_name_is_defused_but_a_comment_is_left_for_the_import(tmp_path):
+    result = filled(roster_of(tmp_path, MOODLE.replace("Mara Quill", "=1+1")), {"70412": 50})
+    assert marks(result, 1)[1] == "'=1+1"
+    assert marks(result, 9)[2] == "- see me\nafter class"
+
+
+def test_warnings_name_ten_students_in_either_language(tmp_path):
+    roster = roster_of(tmp_path, CANVAS)
+    matching = roster.match(Entry(f"s{number}") for number in range(13))
+    assert roster.filled(matching, {}, 100).warnings[0].endswith("s8, s9 and 3 more.")
+    assert roster.filled(matching, {}, 100, "zh").warnings[0].endswith("s8、s9，另有 3 人。")
+
+
+def test_a_column_added_to_a_canvas_export_by_hand(tmp_path):
+    result = filled(roster_of(tmp_path, CANVAS.replace("TD lab (3302)", "mctd")), {"48213": 50})
+    assert marks(result, 7)[:4] == ["mctd", "Manual Posting", "20.00", "10.00"]
+
+
+def test_brightspace_gets_its_indicator_last(tmp_path):
+    text = as_text([*row, "Remarks"] for row in cells(BRIGHTSPACE))
+    result = filled(roster_of(tmp_path, text), {"mquill": 50})
+    assert marks(result, -1) == ["End-of-Line Indicator", *"#####"]
