@@ -7,6 +7,9 @@ from msgspec import Struct
 
 from mctd.student.contract import FUNCTIONS, Episode, Transition
 
+# What `Returned.changed` calls an earlier result that a later call overwrote.
+EARLIER_RESULT = "result"
+
 
 class Arguments(TypedDict, total=False):
     V: list[float]
@@ -51,6 +54,17 @@ class Call(Struct, frozen=True, omit_defaults=True):
         if "transition" in self.arguments:
             return [[self.arguments["transition"]]]
         return self.arguments.get("episodes", [])
+
+    @property
+    def lengths(self) -> list[int]:
+        """The number of steps in each episode."""
+        if "rewards" in self.arguments:
+            return [len(self.arguments["rewards"])]
+        return [len(episode) for episode in self.episodes]
+
+    @property
+    def n_states(self) -> int:
+        return self.arguments.get("n_states", len(self.arguments.get("V", ())))
 
 
 class Table(Struct, frozen=True, array_like=True, gc=False):
@@ -104,5 +118,6 @@ class Stopped(_Outcome, frozen=True):
 
 Outcome = Returned | Malformed | Raised | Stopped
 
-# Answers a call that went to a stand-in, or gives None when it cannot.
+# Answers a call that went to a stand-in, or gives None when it does not know.
+# It raises `ValueError` for arguments that make no sense.
 Oracle = Callable[[Call], list[Table] | None]

@@ -13,7 +13,7 @@ from mctd.student.message import Message
 State = Literal[
     "passed",
     "failed",
-    "waiting",  # Self-check only: it fails while calling a prerequisite that fails.
+    "waiting",  # Self-check only: no fault of its own was found, but it calls one that fails.
     "todo",  # Still the stub.
     "missing",  # Not defined, or its file does not parse.
 ]
@@ -43,7 +43,8 @@ class FunctionResult(Struct, frozen=True, omit_defaults=True):
     checks: dict[str, bool]  # Whether each check earned its share, by name.
     place: Place | None = None
     mistakes: list[str] = []
-    failure: Failure | None = None  # On a public case.
+    failure: Failure | None = None  # The smallest public case with a wrong result.
+    broken_law: Failure | None = None  # The smallest public case that breaks an invariant.
     private_failure: Failure | None = None  # Shown only when the instructor asks.
     problem: Message | None = None  # Why it could not be run, or what is off in its signature.
     # Failed prerequisites that it called: waited on in a self-check, stood in for in a class run.

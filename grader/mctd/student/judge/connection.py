@@ -14,7 +14,7 @@ from mctd.student.worker.protocol import Answer, Ask, Reply, Request, Survey, Wh
 
 # The last resort against code that neither computes nor stays quiet.
 _WALL_TIME_FACTOR = 50
-# A confined worker cannot send these to itself.
+# A confined worker cannot send these to itself, and an unconfined one is given the benefit.
 _OUTSIDE_SIGNALS = ("SIGKILL", "SIGTERM", "SIGHUP", "SIGINT")
 
 
@@ -102,7 +102,10 @@ class Connection:
 
     def _answer(self, ask: Ask) -> None:
         before = time.thread_time()
-        self.send(Answer(self._oracle(ask.call)))
+        try:
+            self.send(Answer(self._oracle(ask.call)))
+        except ValueError as refusal:
+            self.send(Answer(None, str(refusal)))
         self.seconds_used += time.thread_time() - before
 
     def _stop(self, stopped: Stopped) -> Stopped:
@@ -116,6 +119,6 @@ class Connection:
         how = known.get(-code, f"exit code {code}")
         if closed_by_itself:
             how = "it closed its connection"
-        elif how in _OUTSIDE_SIGNALS and self._launcher.confined:
+        elif how in _OUTSIDE_SIGNALS:
             raise GraderFault(f"a worker was ended from outside, by {how}")
         return Stopped("crash", how, trace)

@@ -59,7 +59,6 @@ class Launcher:
         self._confinement = confinement
         self._preload = preload
         self._server: subprocess.Popen[bytes] | None = None
-        self.confined = False
         self._begin()
 
     def __enter__(self) -> Self:
@@ -109,8 +108,8 @@ class Launcher:
         if self._ready or self._server is None:
             return
         greeting = self._control.recv(1000).decode()
-        if greeting in ("confined", "unconfined"):
-            self._ready, self.confined = True, greeting == "confined"
+        if greeting == "ready":
+            self._ready = True
             return
         errors = self._server.communicate()[1].decode(errors="replace").strip().splitlines()
         self._control.close()

@@ -17,9 +17,7 @@ def effort(call: Call, sweeps: float = 1) -> float:
     It leaves room for printing at every update, for a quadratic-time answer, and for solving the
     model in plain Python.
     """
-    lengths = [len(episode) for episode in call.episodes] or [
-        len(call.arguments.get("rewards", ()))
-    ]
-    updates = (sum(lengths) + 1) * sweeps
-    entries = call.argument("n_states") ** 2 if call.function == "certainty_equivalence" else 0
-    return round(1 + updates / 2_000 + max(lengths) ** 2 / 700_000 + entries / 8_000, 1)
+    updates = (sum(call.lengths) + 1) * sweeps
+    longest = max(call.lengths, default=0)
+    entries = call.n_states**2 if call.function == "certainty_equivalence" else 0
+    return round(1 + updates / 2_000 + longest**2 / 700_000 + entries / 8_000, 1)

@@ -14,7 +14,6 @@ from mctd.student.calls import (
     Stopped,
     Table,
 )
-from mctd.student.contract import FUNCTIONS
 from mctd.student.errors import GraderFault
 from mctd.student.judge.connection import Connection
 from mctd.student.judge.launcher import Launcher
@@ -69,10 +68,15 @@ class Session:
         self._share_ends_at = used + max(self._limits.total_seconds - used, 0) / 2
 
     def load(self, stand_ins: tuple[str, ...] = (), as_lists: bool = False) -> None:
-        """Have the functions defined afresh before the next call."""
-        self._stand_ins, self._as_lists = stand_ins, as_lists
-        self._is_loaded = False
+        """From the next call on, the calls of `stand_ins` go to the oracle."""
+        if (stand_ins, as_lists) != (self._stand_ins, self._as_lists):
+            self._stand_ins, self._as_lists = stand_ins, as_lists
+            self.reload()
         self.asked = set()
+
+    def reload(self) -> None:
+        """Have the functions defined afresh before the next call."""
+        self._is_loaded = False
 
     def run(self, calls: Sequence[Call], efforts: Sequence[float]) -> list[Outcome]:
         """An outcome for each call, up to and including the first that is `Stopped`."""
@@ -147,5 +151,4 @@ class Session:
         if call.function not in self._stand_ins:
             return None
         self.asked.add(call.function)
-        complete = call.arguments.keys() >= set(FUNCTIONS[call.function].required)
-        return self._oracle(call) if complete else None
+        return self._oracle(call)

@@ -32,7 +32,7 @@ def run(control: socket.socket, scratch: Path, kind: str, library_path: list[str
     sys.path[:] = library_path
     os.environ.clear()
     gc.freeze()  # Otherwise each worker's first collection copies every page.
-    control.send(b"confined" if enter else b"unconfined")
+    control.send(b"ready")
     while True:
         memory_mb, descriptors, _, _ = socket.recv_fds(control, 32, 1)
         if not memory_mb:

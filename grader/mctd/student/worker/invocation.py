@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from mctd.student.calls import Call, Malformed, Raised, Returned, Table
+from mctd.student.calls import EARLIER_RESULT, Call, Malformed, Raised, Returned, Table
 from mctd.student.contract import FUNCTIONS
 from mctd.student.worker.program import Function, places
 from mctd.student.worker.survey import Plan
@@ -17,9 +17,6 @@ from mctd.student.worker.survey import Plan
 _DTYPES = {"V": np.float64, "N": np.int64}
 _INPUTS = ("rewards", "episode", "episodes")
 _MAX_VALUES = 100_000  # Well above the largest right answer; past it, only the shape is reported.
-
-# What `Returned.changed` calls an earlier result that a later call overwrote.
-EARLIER_RESULT = "result"
 
 
 def live_arguments(call: Call) -> dict[str, Any]:

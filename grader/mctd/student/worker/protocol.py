@@ -46,6 +46,7 @@ class Task(_Tagged, frozen=True):
 
 class Answer(_Tagged, frozen=True):
     tables: list[Table] | None  # None when the judge has no answer to an `Ask`.
+    refusal: str = ""  # Why the arguments make no sense, if so.
 
 
 class Survey(_Tagged, frozen=True):

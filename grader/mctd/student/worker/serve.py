@@ -103,7 +103,10 @@ class Worker:
     def _ask(self, call: Call) -> list[Table] | None:
         self._channel.send(Ask(call))
         answer = self._channel.receive()
-        return answer.tables if isinstance(answer, Answer) else None
+        assert isinstance(answer, Answer)
+        if answer.refusal:
+            raise ValueError(answer.refusal)
+        return answer.tables
 
     def _announce(self, place: Place) -> None:
         self._channel.send(Whereabouts([replace(place, function="<module>")]))

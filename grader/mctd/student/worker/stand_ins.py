@@ -12,8 +12,8 @@ from mctd.student.contract import FUNCTIONS
 from mctd.student.worker.program import Function, StandIn
 
 
-class Unanswered(Exception):
-    """The judge has no answer for these arguments."""
+class Unanswered(BaseException):
+    """The judge has no answer for these arguments. A student's `except Exception` lets it by."""
 
 
 def stand_in(ask: Oracle, as_lists: bool) -> StandIn:

@@ -1,0 +1,171 @@
+"""Record what ships instead of code: cases with their answers, and each mistake's outputs."""
+
+import math
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import msgspec
+from numpy.linalg import LinAlgError
+
+from mctd.instructor.authoring.drawing import draw_cases, passes, smallest_case
+from mctd.instructor.authoring.variants import variants
+from mctd.instructor.marker import PRIVATE
+from mctd.instructor.reference import (
+    Functions,
+    as_submission,
+    define,
+    reference,
+    results,
+    solution_texts,
+)
+from mctd.student.calls import Call, Returned, Table
+from mctd.student.checks import CHECKS
+from mctd.student.checks.cases import PUBLIC, Case, size
+from mctd.student.checks.strategies.basics import changed
+from mctd.student.contract import FUNCTIONS
+from mctd.student.diagnosis.families import FAMILIES
+from mctd.student.diagnosis.symptoms import MIN_EVIDENCE, Sign, Symptom, is_probe, shows
+from mctd.student.judge import recorded_answers
+from mctd.student.worker.program import Program
+from mctd.student.worker.stand_ins import stand_in
+from mctd.student.worker.survey import Plan
+
+# The checks in which a mistake's smallest witness is looked for.
+_WITNESS_CHECKS = ("values", "first_visit", "every_visit", "model", "stopping", "sweep_limit")
+
+
+def record_function(function: str, private_seed: int) -> list[recorded_answers.Exchange]:
+    """Writes the function's three files, and returns what its prerequisites were asked."""
+    rng = Random(f"public {function}")
+    public = [
+        case
+        for check in CHECKS[function]
+        for cases in draw_cases(check, function, rng, check.draws)
+        for case in cases
+    ]
+    mistaken = [
+        (variant.mistake, define(variant.texts))
+        for variant in variants()
+        if variant.function == function and variant.mistake not in FAMILIES
+    ]
+    for _, functions in mistaken:
+        public += _witnesses(function, functions, public, rng)
+    public = _in_order(function, public)
+    _write(PUBLIC / f"{function}.json", public)
+    symptoms = [Symptom(mistake, _signs(function, public, code)) for mistake, code in mistaken]
+    _write(PUBLIC / f"{function}.symptoms.json", symptoms, digits=9)
+    private = _private_cases(function, Random(f"private {function} {private_seed}"))
+    _write(PRIVATE / f"{function}.json", _in_order(function, private, but=public))
+    return _prerequisite_calls(function, public)
+
+
+def record_prerequisites(exchanges: Iterable[recorded_answers.Exchange]) -> None:
+    unique = {msgspec.json.encode(exchange[0]): exchange for exchange in exchanges}
+    _write(recorded_answers.FILE, unique.values())
+
+
+def _private_cases(function: str, rng: Random) -> list[Case]:
+    """Few, since they only have to expose answers that were fitted to the public cases."""
+    private = []
+    for check in CHECKS[function]:
+        if check.kind != "example":
+            drawn = [case for cases in draw_cases(check, function, rng, 2) for case in cases]
+            private += drawn[:1] if check.name == "large" else drawn
+    return private
+
+
+def _witnesses(function: str, wrong: Functions, public: list[Case], rng: Random) -> list[Case]:
+    """The smallest case that shows the mistake, and more until it can be named."""
+    found: list[Case] = []
+
+    def shows_numbers(case: Case) -> bool:
+        signs = _signs(function, [case], wrong).values()
+        return case not in found and any(isinstance(sign, list) for sign in signs)
+
+    def evidence() -> int:
+        return sum(isinstance(s, list) for s in _signs(function, public + found, wrong).values())
+
+    for check in CHECKS[function]:
+        while check.name in _WITNESS_CHECKS and (not found or evidence() <= MIN_EVIDENCE):
+            case = smallest_case(
+                check,
+                function,
+                rng,
+                lambda c: shows_numbers(c) and not passes(check, c, wrong),  # noqa: B023
+            )
+            if case is None:
+                break
+            found.append(case)
+    return found
+
+
+def _signs(function: str, cases: list[Case], wrong: Functions) -> dict[int, Sign]:
+    probes = [
+        (call, want)
+        for case in filter(is_probe, cases)
+        for call, want in zip(case.calls, case.want, strict=True)
+        if call.function == function
+    ]
+    signs = {number: _sign(wrong, call) for number, (call, _) in enumerate(probes)}
+    return {n: sign for n, sign in signs.items() if not _alike(sign, probes[n][1] or "raises")}
+
+
+def _sign(wrong: Functions, call: Call) -> Sign:
+    nudged = [changed(call, gamma=call.argument("gamma") * (1 - 1e-11))]
+    if "tol" in call.arguments:
+        nudged += [changed(call, tol=call.argument("tol") * (1 + e)) for e in (-1e-6, 1e-6)]
+    try:
+        sign, *others = (results(wrong, each) or "raises" for each in (call, *nudged))
+    except LinAlgError:
+        return "unstable"
+    values = [value for table in sign for value in table.values] if isinstance(sign, list) else []
+    overflowed = call.function != "batch_mc" and not all(map(math.isfinite, values))
+    return "unstable" if overflowed or not all(_alike(sign, other) for other in others) else sign  # type: ignore[return-value]
+
+
+def _alike(one: Any, other: Any) -> bool:
+    if isinstance(one, list) and isinstance(other, list):
+        return shows(Returned(one), other)
+    return bool(one == other)
+
+
+def _prerequisite_calls(function: str, cases: list[Case]) -> list[recorded_answers.Exchange]:
+    exchanges = []
+
+    def ask(call: Call) -> list[Table] | None:
+        tables = results(reference(), call)
+        exchanges.append((call, tables or []))
+        return tables
+
+    plan = Plan(as_submission(solution_texts()).sources)
+    for prerequisite in FUNCTIONS[function].builds_on:
+        functions = Program(plan, {prerequisite: stand_in(ask, as_lists=False)}).functions
+        for case in cases:
+            for call in () if case.late else case.calls:
+                results(functions, call)
+    return exchanges
+
+
+def _in_order(function: str, cases: list[Case], but: Iterable[Case] = ()) -> list[Case]:
+    order = [check.name for check in CHECKS[function]]
+    key: Callable[[Case], bytes] = lambda case: msgspec.json.encode([case.check, case.calls])  # noqa: E731
+    known = set(map(key, but))
+    unique = {key(case): case for case in cases if key(case) not in known}.values()
+    return sorted(unique, key=lambda case: (order.index(case.check), size(case.calls[0])))
+
+
+def _write(path: Path, records: Iterable[Any], digits: int = 17) -> None:
+    """One record to a line, so that a change can be read in a diff."""
+
+    def spelt(value: Any) -> Any:
+        if isinstance(value, float):
+            return float(f"{value:.{digits}g}") if math.isfinite(value) else str(value)
+        if isinstance(value, dict):
+            return {key: spelt(item) for key, item in value.items()}
+        return [spelt(item) for item in value] if isinstance(value, (list, tuple)) else value
+
+    lines = (msgspec.json.encode(spelt(msgspec.to_builtins(record))) for record in records)
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(b"[\n" + b",\n".join(lines) + b"\n]\n")

@@ -1,0 +1,112 @@
+"""One call of any of the nine functions. Numbers shrink toward ones that are easy by hand."""
+
+from collections import Counter
+from itertools import pairwise, product
+from typing import Any, cast
+
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from mctd.student.calls import Arguments, Call
+from mctd.student.contract import FUNCTIONS, Episode
+
+Calls = st.SearchStrategy[Call]
+
+whole_rewards = st.sampled_from([1, 2, -1, 4, -3, 5, 0, -7])
+fractions = st.sampled_from([n / 100 for n in range(-899, 900, 7)])
+rewards = whole_rewards | fractions
+gains = rewards.map(lambda r: abs(r) + 1)
+losses = gains.map(lambda r: -r)
+values = st.sampled_from([0.0, 4.0, 2.0, -6.0, 10.0]) | fractions
+gammas = st.sampled_from([0.5, 0.9, 0.3, 0.75, 0.97])
+alphas = st.sampled_from([0.5, 0.1, 0.25, 0.7, 0.03])
+# Odd numbers, so that no sweep lands on one exactly. They are coarse, to keep the sweeps few.
+tolerances = st.sampled_from([0.33, 0.71, 0.13, 0.047])
+ONE_SWEEP = 997.0
+FEW_SWEEPS = 40
+
+
+def episode_through(states: list[int], paid: list[float]) -> Episode:
+    steps = zip(pairwise([*states, None]), paid, strict=True)
+    return [(cast(int, s), r, s_next) for (s, s_next), r in steps]
+
+
+def changed(call: Call, **arguments: Any) -> Call:
+    return replace(call, arguments=cast(Arguments, {**call.arguments, **arguments}))
+
+
+def safe_alpha(episodes: list[Episode]) -> float:
+    """The largest round step at which summed increments are sure to converge."""
+    visits = Counter(s for episode in episodes for s, _, _ in episode)
+    most = max(visits.values(), default=1)
+    return next(a for a in (0.5, 0.3, 0.25, 0.2, 0.1, 0.05, 0.02, 0.01, 4e-4) if a * most <= 1)
+
+
+@st.composite
+def calls(
+    draw: st.DrawFn,
+    /,
+    function: str,
+    *,
+    reward: st.SearchStrategy[float] = rewards,
+    value: st.SearchStrategy[float] = values,
+    state: st.SearchStrategy[int] | None = None,
+    steps: tuple[int, int] = (1, 5),
+    batch: tuple[int, int] = (1, 3),
+    repeats: bool = True,
+    **given: Any,
+) -> Call:
+    """`given` fixes arguments, to a value or a strategy; those that `function` lacks are unused."""
+
+    def pick(name: str, usual: Any) -> Any:
+        choice = given.get(name, usual)
+        return draw(choice) if isinstance(choice, st.SearchStrategy) else choice
+
+    def table(entry: st.SearchStrategy[Any]) -> Any:
+        return st.lists(entry, min_size=n_states, max_size=n_states)
+
+    @st.composite
+    def episode(draw: st.DrawFn) -> Episode:
+        path = draw(st.lists(states, min_size=steps[0], max_size=steps[1], unique=not repeats))
+        return episode_through(path, [draw(reward) for _ in path])
+
+    n_states = pick("n_states", st.integers(1, 4))
+    states = st.integers(0, n_states - 1) if state is None else state
+    usual = {
+        "rewards": st.lists(reward, min_size=steps[0], max_size=steps[1]),
+        "V": table(value),
+        "N": table(st.sampled_from([0, 1, 3, 2, 9])),
+        "transition": st.tuples(states, reward, st.none() | states),
+        "episode": episode(),
+        "episodes": st.lists(episode(), min_size=batch[0], max_size=batch[1]),
+        "gamma": gammas,
+        "alpha": st.none() | alphas if function.startswith("mc") else alphas,
+        "first_visit": st.sampled_from([True, False]),
+        "tol": tolerances,
+        "max_sweeps": FEW_SWEEPS,
+    }
+    arguments: dict[str, Any] = {}
+    for name in FUNCTIONS[function].parameters:
+        if (function, name) == ("batch_td", "alpha"):
+            usual[name] = safe_alpha(arguments["episodes"])
+        arguments[name] = n_states if name == "n_states" else pick(name, usual[name])
+    return Call(function, cast(Arguments, arguments))
+
+
+def each_mode(function: str, **given: Any) -> list[Calls]:
+    """A strategy for each branch that a right answer has to have."""
+    modes: list[dict[str, Any]]
+    if "first_visit" in FUNCTIONS[function].parameters:
+        modes = [
+            {"first_visit": first_visit, "alpha": alpha}
+            for first_visit, alpha in product((True, False), (None, alphas))
+        ]
+    elif "transition" in FUNCTIONS[function].parameters:
+        state, reward = st.integers(0, 2), given.get("reward", rewards)
+        modes = [
+            {"n_states": 3, "transition": st.tuples(state, reward, s_next)}
+            for s_next in (state, st.none())
+        ]
+    else:
+        modes = [{}]
+    return [calls(function, **(mode | given)) for mode in modes]

@@ -1,0 +1,24 @@
+"""An explanation before it has a medium. The terminal, pages and plain text all draw these."""
+
+from typing import Literal, NamedTuple
+
+
+class Sentence(NamedTuple):
+    text: str
+    tone: Literal["plain", "diagnosis", "quiet"] = "plain"
+
+
+class Listing(NamedTuple):
+    label: str
+    lines: list[str]
+    verbatim: bool = False  # It is meant to be copied, so it must not be wrapped.
+
+
+class Grid(NamedTuple):
+    header: list[str]
+    rows: list[list[str]]
+    marked: set[tuple[int, int]]  # The (row, column) of each value that differs.
+    first: tuple[int, int]  # The first of them.
+
+
+Block = Sentence | Listing | Grid

@@ -1,0 +1,28 @@
+"""A result as JSON, for scripts and editors."""
+
+import json
+
+from mctd.student.language import Texts
+from mctd.student.report.explain import status
+from mctd.student.result import Result
+from mctd.student.rubric import Rubric
+
+
+def print_result(result: Result, lang: str) -> None:
+    marks = Rubric().marks(result)
+    functions = {
+        name: {
+            "points": marks[name],
+            "max_points": Rubric().maximum(name),
+            "state": function.state,
+            "mistakes": function.mistakes,
+            "waiting_on": function.leans_on if function.state == "waiting" else [],
+            "summary": (function.problem and function.problem.say(lang))
+            or status(function, Texts(lang)),
+            "checks": function.checks,
+        }
+        for name, function in result.functions.items()
+    }
+    notes = [note.say(lang) for note in result.flags + result.notes]
+    report = {"total": Rubric().total(result), "functions": functions, "notes": notes}
+    print(json.dumps(report), flush=True)

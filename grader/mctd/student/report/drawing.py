@@ -1,0 +1,101 @@
+"""Calls and tables as a student would draw them."""
+
+from mctd.student.calls import Call, Place
+from mctd.student.contract import FUNCTIONS, Episode, agree
+from mctd.student.language import Texts
+from mctd.student.report.blocks import Grid, Listing
+from mctd.student.result import Mismatch
+from mctd.student.worlds import warehouse
+
+_MAX_STEPS = 8
+_MAX_EPISODES = 8
+_MAX_ROWS = 8
+_MAX_PASTE = 1_200
+_DATA = ("episode", "episodes", "transition")
+
+
+def number(value: float, digits: int = 6) -> str:
+    return f"{value + 0:.{digits}g}".replace("-", "−").replace("e−", "e-")
+
+
+def chain(episode: Episode, texts: Texts) -> str:
+    """`0 ─(−1)→ 1 ─(2)→ end`."""
+    steps = [f"{s} ─({number(r)})→ " for s, r, _ in episode[:_MAX_STEPS]]
+    if len(episode) > _MAX_STEPS:
+        return "".join(steps) + texts("report.more_steps", n=len(episode) - _MAX_STEPS)
+    last = episode[-1][2]
+    return "".join(steps) + (texts("report.end") if last is None else str(last))
+
+
+def inputs(call: Call, label: str, texts: Texts) -> Listing:
+    lines = [chain(episode, texts) for episode in call.episodes[:_MAX_EPISODES]]
+    if len(call.episodes) > _MAX_EPISODES:
+        lines.append(texts("report.more_episodes", n=len(call.episodes) - _MAX_EPISODES))
+    if call.arguments.get("episodes") == []:
+        lines.append("episodes=[]")
+    others = [name for name in FUNCTIONS[call.function].parameters if name not in _DATA]
+    given = [f"{name}={_brief(call.argument(name))}" for name in others if name in call.arguments]
+    lines.append(", ".join(given))
+    if omitted := [name for name in others if name not in call.arguments]:
+        lines.append(texts("report.defaults", names=", ".join(omitted)))
+    return Listing(label, lines)
+
+
+def paste_line(call: Call, place: Place | None) -> str | None:
+    """Python that repeats the call, unless it is too long to be of use."""
+    shown = {name: repr(value) for name, value in call.arguments.items()}
+    shown |= {name: f"np.array({shown[name]})" for name in ("V", "N") if name in shown}
+    parts = [shown.pop(name) for name in call.positional]
+    parts += [f"{name}={value}" for name, value in shown.items()]
+    line = f"{call.function}({', '.join(parts)})"
+    module = place.path.removesuffix(".py").split("/") if place and place.cell is None else [""]
+    if all(part.isidentifier() for part in module):
+        line = f"from {'.'.join(module)} import {call.function}; {line}"
+    if "V" in call.arguments:
+        line = f"import numpy as np; {line}"
+    return line if len(line) <= _MAX_PASTE else None
+
+
+def comparison(mismatch: Mismatch, call: Call, labels: tuple[str, str], texts: Texts) -> Grid:
+    got, want = mismatch.got.values, mismatch.want.values
+    differ = [i for i, pair in enumerate(zip(got, want, strict=True)) if not agree(*pair)]
+    if mismatch.part == "V" and call.n_states == warehouse.N_STATES:
+        return _warehouse_grids(got, want, differ, labels, texts)
+    start = max(0, min(differ[0] - 2, len(got) - _MAX_ROWS))
+    shown = range(start, min(len(got), start + _MAX_ROWS))
+    # Enough digits for the first difference to show.
+    digits = 6 if number(got[differ[0]]) != number(want[differ[0]]) else 9
+    rows = [[_entry(mismatch, i), number(got[i], digits), number(want[i], digits)] for i in shown]
+    marked = {(i - start, 1) for i in differ if i in shown}
+    return Grid(["", *labels], rows, marked, (differ[0] - start, 1))
+
+
+def _warehouse_grids(
+    got: list[float], want: list[float], differ: list[int], labels: tuple[str, str], texts: Texts
+) -> Grid:
+    def cell(values: list[float], square: warehouse.Square) -> str:
+        if square in warehouse.STATE_AT:
+            return number(values[warehouse.STATE_AT[square]], 4)
+        return texts("report.charger" if square == warehouse.CHARGER else "report.shelf")
+
+    side = range(warehouse.SIZE)
+    rows = [
+        [*(cell(got, (r, c)) for c in side), "│", *(cell(want, (r, c)) for c in side)] for r in side
+    ]
+    header = [labels[0], "", "", "", "│", labels[1], "", "", ""]
+    return Grid(header, rows, {warehouse.SQUARES[s] for s in differ}, warehouse.SQUARES[differ[0]])
+
+
+def _entry(mismatch: Mismatch, index: int) -> str:
+    match mismatch.want.shape:
+        case (_, columns):
+            return f"{mismatch.part}[{index // columns}, {index % columns}]"
+        case (_,):
+            return f"{mismatch.part}[{index}]"
+    return mismatch.part
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, list) and len(value) > warehouse.N_STATES:
+        return f"{str(value[:6])[:-1]}, … ({len(value)})]"
+    return str(value)
