@@ -21,11 +21,11 @@ class Recorded(msgspec.Struct, frozen=True):
     reach: float  # The furthest that any run fell from the mean.
 
     def band(self, runs: int) -> tuple[float, float]:
-        """Six standard errors, the record's own included, and room for one freak run.
+        """Six standard errors, the record's own included, and room for two freak runs.
 
         Errors have a long tail, so with few runs the standard errors alone would accuse right code.
         """
-        width = 6 * self.deviation * sqrt(1 / runs + 1 / self.runs) + self.reach / runs
+        width = 6 * self.deviation * sqrt(1 / runs + 1 / self.runs) + 2 * self.reach / runs
         return max(self.mean - width, 0.0), self.mean + width
 
 

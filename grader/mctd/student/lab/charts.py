@@ -3,6 +3,7 @@
 import io
 import warnings
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 from matplotlib import style
@@ -31,10 +32,11 @@ _SETTINGS = {
     "axes.spines.right": False,
     "axes.grid": True,
     "grid.color": "#e8e8e8",
-    "legend.frameon": False,
+    "legend.edgecolor": "none",
     "legend.fontsize": 9,
     "lines.markersize": 4.5,
 }
+_BAND: dict[str, Any] = {"linewidth": 7, "alpha": 0.3}
 _LARGEST = 1e12  # Values that have diverged further are left out.
 _SMALLEST = 1e-11  # Below this an error is rounding, which a logarithmic axis would magnify.
 _TICKS = FuncFormatter(lambda value, _: f"{value:,g}".replace("-", "−"))
@@ -70,14 +72,19 @@ def _draw(axes: Axes, panel: Panel, band_label: str) -> None:
         axes.set_xscale("log")
     for series in panel.series:
         _plot(axes, series)
-    if missed := [band for series in panel.series for band in series.missed]:
-        x, low, high = zip(*missed, strict=True)
-        axes.vlines(x, low, high, color="#999999", linewidth=7, alpha=0.6, label=band_label)
+    if any(series.missed for series in panel.series):
+        axes.plot([], [], color="black", label=band_label, **_BAND)
     for rule in panel.rules:
         colour, dashes, _ = _LOOKS[rule.style]
         draw = axes.axvline if rule.axis == "x" else axes.axhline
         draw(float(_drawable(rule.at)), color=colour, linestyle=dashes, label=rule.label)
-    axes.legend()
+    handles, labels = axes.get_legend_handles_labels()
+    axes.legend(handles, [*map(_padded, labels)])
+
+
+def _padded(label: str) -> str:
+    """Older versions of Matplotlib leave half an em too little for a Chinese character."""
+    return label + "\N{EN SPACE}" * sum(east_asian_width(each) in "WF" for each in label)
 
 
 def _plot(axes: Axes, series: Series) -> None:
@@ -92,6 +99,9 @@ def _plot(axes: Axes, series: Series) -> None:
     if series.margin:
         margin = _drawable(series.margin)
         axes.fill_between(x, y - margin, y + margin, color=colour, alpha=0.2, linewidth=0)
+    if series.missed:
+        at, low, high = zip(*series.missed, strict=True)
+        axes.vlines(at, low, high, color=colour, **_BAND)
 
 
 def _label_ticks(axes: Axes, panel: Panel) -> None:

@@ -30,7 +30,8 @@ def blame(job: Job, called: Iterable[str]) -> str:
 
 def raised(function: str, error: str, text: str) -> Obstacle:
     if error == "NotImplementedError":
-        return Obstacle(function, "todo")
+        # A worker does not load stubs, and raises this with the name of the one that was called.
+        return Obstacle(text if text in FUNCTIONS else function, "todo")
     return Obstacle(function, "raised", shorten(f"{error}: {text}" if text else error, 200))
 
 

@@ -94,7 +94,7 @@ def view_batch(findings: Findings, settings: Settings, texts: Texts) -> View:
     return View(
         [*panels, Panel(*labels, series, log="y")],
         tables,
-        remarks,
+        remarks if met else [*remarks, texts("lab.batch.apart")],
         {"convergence": findings.results},
         strays=[] if met else ["batch_td", "certainty_equivalence"],
     )
