@@ -42,10 +42,10 @@ _HEADINGS = {
     Role.GIVEN_NAME: "first name, first, given name, forename, 名, 名字, vorname, prénom, nombre",
     Role.FAMILY_NAME: """last name, last, family name, surname, 姓, 姓氏, nachname, nom, apellido,
         apellidos""",
-    Role.MAXIMUM: """maximum grade, 最高成绩, 最高分, 最高分數, 最大評点, bestwertung,
-        note maximale, calificación máxima""",
+    Role.MAXIMUM: """maximum grade, 最高成绩, 最高成績, 最高分, 最高分數, 最大評点, 最高評点,
+        bestwertung, note maximale, calificación máxima""",
     Role.SCALE: "scale, 等级, 量表, 量尺, skala, barème, escala",
-    Role.CHANGEABLE: """grade can be changed, bewertung kann geändert werden,
+    Role.CHANGEABLE: """grade can be changed, 允许更改成绩, bewertung kann geändert werden,
         la note peut être modifiée, la calificación puede ser cambiada""",
 }
 

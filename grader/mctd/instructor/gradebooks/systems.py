@@ -114,9 +114,9 @@ def _brightspace(table: Table, wanted: str | None) -> Gradebook | None:
 
 
 _MOODLE_PARTICIPANT = re.compile(
-    r"(participant|参与者|參與者|参加者|teilnehmer/in|participante) ?\d+", re.I
+    r"(participant|[参參][与與加][者人]|teilnehmer/in|participante) ?\d+", re.I
 )
-_MOODLE_NO = {"no", "nein", "non"}
+_MOODLE_NO = {"no", "nein", "non", "否"}
 
 
 def _moodle(table: Table, wanted: str | None) -> Gradebook | None:
