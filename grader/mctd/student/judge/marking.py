@@ -35,7 +35,7 @@ def mark_function(runner: Runner, name: str, earlier: Results) -> FunctionResult
         nothing = {check.name: False for check in CHECKS[name]}
         return FunctionResult(state, nothing, place, problem=survey.problems.get(name))
     trial, leans_on = best_trial(runner, name, load_cases(PUBLIC, name), earlier)
-    problem = _wrong_default(name, runner.defaults.get(name, {}))
+    problem = wrong_default(name, runner.defaults)
     lost = trial.lost | ({"signature"} if problem else set())
     checks = earned(name, lost)
     if not (trial.failures or problem):
@@ -82,9 +82,10 @@ def earned(name: str, lost: set[str]) -> dict[str, bool]:
     }
 
 
-def _wrong_default(name: str, defaults: dict[str, float]) -> Message | None:
+def wrong_default(name: str, defaults: dict[str, dict[str, float]]) -> Message | None:
     """No case can afford a million sweeps, so this one default is read rather than tried."""
-    want, got = FUNCTIONS[name].defaults.get("max_sweeps"), defaults.get("max_sweeps")
+    want = FUNCTIONS[name].defaults.get("max_sweeps")
+    got = defaults.get(name, {}).get("max_sweeps")
     if want is None or got is None or got == want or got < 1:
         return None
     return message("load.wrong_default", parameter="max_sweeps", got=f"{got:g}", want=want)

@@ -95,12 +95,13 @@ class Trial:
             self._fail(case, runs, broken)
 
     def _fail(self, case: Case, runs: list[Run], broken: Broken) -> None:
-        run = broken.run
-        at = next(index for index, each in enumerate(runs) if each is run)
-        failure = Failure(
-            case.check, case.calls, at, run.outcome, run.want, broken.mismatch, broken.law
-        )
-        self.failures.setdefault(case.check, failure)
+        self.failures.setdefault(case.check, as_failure(case.check, case.calls, runs, broken))
+
+
+def as_failure(check: str, calls: list[Call], runs: list[Run], broken: Broken) -> Failure:
+    run = broken.run
+    at = next(index for index, each in enumerate(runs) if each is run)
+    return Failure(check, calls, at, run.outcome, run.want, broken.mismatch, broken.law)
 
 
 def _went_unanswered(run: Run) -> bool:

@@ -30,8 +30,8 @@ class File:
         """With a `root`, code is compiled under its real path, which debuggers need."""
         self.path = source.path
         self.folder, name = posixpath.split(source.path)
-        self.stem, suffix = posixpath.splitext(name)
-        self.is_notebook = suffix.lower() == ".ipynb"
+        self.stem = posixpath.splitext(name)[0]
+        self.is_notebook = any(cell.number for cell in source.cells)
         copy = _COPY.fullmatch(self.stem.lower().removesuffix(".py"))
         self.module = copy[1] if copy else ""
         self.copy_number = int(copy[2] or copy[3] or 0) if copy else 0

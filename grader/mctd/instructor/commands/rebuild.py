@@ -1,0 +1,37 @@
+"""`mctd rebuild`: regenerate what is derived from the solutions, checks and known mistakes."""
+
+from pathlib import Path
+
+import click
+
+from mctd.student.contract import FUNCTIONS
+from mctd.student.errors import UnusableInput
+
+
+@click.command()
+@click.option("--stubs-only", is_flag=True, help="Leave the cases, as after editing a docstring.")
+@click.option("--seed", type=int, default=0, help="Draw other private cases, for a new term.")
+def command(stubs_only: bool, seed: int) -> None:
+    """Regenerate stubs and cases after editing the kit."""
+    from concurrent.futures import ProcessPoolExecutor
+    from functools import partial
+
+    from rich.progress import track
+
+    import mctd
+    from mctd.instructor.authoring.recording import record_function, record_prerequisites
+    from mctd.instructor.authoring.runtime import write_new_files
+    from mctd.instructor.authoring.stubs import stub_files
+
+    checkout = Path(mctd.__file__).parents[2]
+    if not (checkout / "solutions").is_dir():
+        raise UnusableInput("this rewrites a checkout, so install one first: `pip install -e .`.")
+    stubs = {name: text.encode() for name, text in stub_files("en").items()}
+    write_new_files(checkout / "exercises", stubs)
+    if not stubs_only:
+        with ProcessPoolExecutor() as pool:
+            # The last functions take longest.
+            asked = pool.map(partial(record_function, private_seed=seed), reversed(FUNCTIONS))
+            done = track(asked, "Drawing cases", total=len(FUNCTIONS), transient=True)
+            record_prerequisites([exchange for exchanges in done for exchange in exchanges])
+    click.echo("Rebuilt. Run `mctd audit` before you rely on it.")

@@ -1,0 +1,56 @@
+"""Run student code right here, with no limits, so that debuggers and editors can follow it."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec import msgpack
+
+from mctd.student.calls import Call, Outcome, Table
+from mctd.student.judge import recorded_answers
+from mctd.student.submission.sources import Source
+from mctd.student.worker.invocation import Invoker, apply, live_arguments
+from mctd.student.worker.program import Program
+from mctd.student.worker.serve import RECURSION_LIMIT, loaded
+from mctd.student.worker.stand_ins import stand_in
+from mctd.student.worker.survey import Plan
+
+
+class InProcess:
+    """The same `Runner` as a `Session`."""
+
+    def __init__(self, sources: tuple[Source, ...], root: Path) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+        self._plan = Plan(sources, root.as_posix())
+        self._invoker = Invoker(self._plan)
+        self.survey = self._plan.survey()
+        self.load()
+
+    def load(self, stand_ins: tuple[str, ...] = (), as_lists: bool = False) -> None:
+        self._stand_ins = dict.fromkeys(stand_ins, stand_in(self._answer, as_lists))
+        self.asked: set[str] = set()
+        self.reload()
+
+    def reload(self) -> None:
+        self._program = Program(self._plan, self._stand_ins)
+        self.defaults = loaded(self._plan, self._program).defaults
+
+    def run(self, calls: Sequence[Call], efforts: Sequence[float]) -> list[Outcome]:
+        with np.errstate(all="ignore"):
+            return [
+                self._invoker.invoke(self._program.function(c.function), _copy(c)) for c in calls
+            ]
+
+    def call_bare(self, call: Call) -> Any:
+        """Lets the student's exception through, with its traceback."""
+        return apply(self._program.function(call.function), call, live_arguments(_copy(call)))
+
+    def _answer(self, call: Call) -> list[Table] | None:
+        self.asked.add(call.function)
+        return recorded_answers.answer(call)
+
+
+def _copy(call: Call) -> Call:
+    return msgpack.decode(msgpack.encode(call), type=Call)
