@@ -14,8 +14,9 @@ def hand_in(source, student, files=None):
     return folder
 
 
-def redefined(module, code):
-    return {module: f"{solution_files()[module]}\n\n{code}"}
+def redefined(module, function, code):
+    rest = solution_files()[module].replace(f"def {function}(", "def unused(")
+    return {module: f"{rest}\n\n{code}"}
 
 
 # Worth 80: nothing builds on this function.
@@ -25,6 +26,7 @@ NO_MODEL = {
 }
 NO_DISCOUNT = redefined(
     "td0.py",
+    "td_error",
     "def td_error(V, transition, gamma):\n"
     "    s, r, s_next = transition\n"
     "    return r + (0 if s_next is None else V[s_next]) - V[s]\n",

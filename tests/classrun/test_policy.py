@@ -2,10 +2,12 @@ import re
 from datetime import datetime
 
 import pytest
+from msgspec.structs import asdict
 
 from mctd.instructor.classrun.lateness import Lateness, lateness
 from mctd.instructor.classrun.policy import read_policy
 from mctd.student.errors import UnusableInput
+from mctd.student.judge.limits import Limits
 from support import ROOT
 
 DAILY = 'timezone = "Asia/Shanghai"\ndue = "2026-03-09 23:59"\n[late]\npercent_per_day = 10\n'
@@ -33,6 +35,18 @@ def test_the_manuals_example_is_read(policy):
 def test_any_way_of_saving_gives_the_same_policy(policy, encoding):
     read = policy('[overrides."林晓舟"]\r\ntotal = 70\r\nnote = "思路正确"\r\n', encoding)
     assert read.overrides["林晓舟"].note == "思路正确"
+
+
+def test_loose_typing_gives_the_same_policy(policy):
+    loose = 'language =\u00a0"ZH"\rdue = "2026/3/9 9:05 +08:00"\rlate.percent = "10"'
+    clean = 'language = "zh"\ndue = 2026-03-09T09:05:00+08:00\nlate.percent = 10'
+    assert policy(loose) == policy(clean)
+
+
+def test_the_manual_gives_the_default_limits():
+    manual = (ROOT / "docs" / "policy.md").read_text("utf-8").split("## Limits")[1]
+    stated = re.findall(r"\| `(\w+)` \|.*\| (\d+) \|", manual)
+    assert {key: int(number) for key, number in stated} == asdict(Limits())
 
 
 def test_a_checks_weight_needs_no_quotes(policy):

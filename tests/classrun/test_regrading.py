@@ -80,7 +80,7 @@ def test_an_override_outlasts_a_regrade_that_forgets_the_policy(graded, tmp_path
 
     policy.unlink()
     assert "course.toml, which is gone" in refused(source, "--out", out)
-    grade(source, out, "--forget")
+    assert "no longer apply: ben (70)" in grade(source, out, "--forget")
     assert grades(out)["ben"]["total"] == twin["total"]
 
 

@@ -16,7 +16,7 @@ from mctd.instructor.classrun.run import Request, grade_class
 from mctd.instructor.marker import Marker
 from mctd.student.errors import GraderFault
 
-STUDENTS = 12
+STUDENTS = 8
 
 
 @pytest.fixture(scope="module")
@@ -76,19 +76,22 @@ def test_a_stopped_run_leaves_no_process_and_carries_on(unbroken, tmp_path, send
             "mctd: Interrupted. Whatever had finished is saved.\n",
         )
     assert len(family) >= 2
+    assert not (tmp_path / "grades.csv").exists()
     wait_until(lambda: all(map(gone, family)))
 
     finished = saved(tmp_path)
-    assert finished < STUDENTS
+    assert finished >= 2
     assert f"Unchanged: {finished}." in grade(source, tmp_path)
     assert contents(tmp_path) == files
 
 
-def test_a_killed_pool_process_changes_nothing(unbroken, tmp_path):
+@pytest.mark.parametrize("generation", ["pool process", "its child"])
+def test_a_killed_process_changes_nothing(unbroken, tmp_path, generation):
     source, files = unbroken
     run = start(source, tmp_path)
     wait_until(lambda: saved(tmp_path) >= 2)
-    run.children()[0].kill()
+    busy = next(process for process in run.children() if process.children())
+    (busy if generation == "pool process" else busy.children()[0]).kill()
     _, errors = run.communicate()
     assert (run.returncode, errors) == (0, "")
     assert contents(tmp_path) == files

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date, datetime, tzinfo
 from difflib import get_close_matches
 from pathlib import Path
@@ -97,6 +98,8 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 
 def _parse(text: str) -> dict[str, Any]:
+    # Editors and input methods slip these in, and they look like plain line ends and spaces.
+    text = re.sub("[\u00a0\u3000]", " ", re.sub("\r\n?", "\n", text))
     try:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -106,6 +109,8 @@ def _parse(text: str) -> dict[str, Any]:
             f"`{line[:80]}` is not TOML: {error}; text, times and names that are not plain "
             'letters and digits go in straight "quotes"'
         ) from None
+    if isinstance(table.get("language"), str):
+        table["language"] = table["language"].lower()
     if isinstance(weights := table.get("weights"), dict):
         # TOML reads `batch_td.stopping = 2` as a table inside a table.
         for function in [key for key, value in weights.items() if isinstance(value, dict)]:
@@ -127,7 +132,7 @@ def _convert(value: Any, kind: Any, where: str) -> Any:
     if datetime in (kind, *get_args(kind)) and get_origin(kind) is not dict:
         return _moment(value, where)
     try:
-        return msgspec.convert(value, kind)
+        return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
         if kind is Override:
             raise _Slip(f'write `{where}` as {{ total = 70, note = "why" }}') from None
@@ -143,11 +148,10 @@ def _unknown(table: str, key: str, known: Iterable[str]) -> str:
 
 def _moment(value: object, where: str) -> datetime:
     text = value.isoformat() if isinstance(value, date) else str(value).strip()
-    try:
-        if ":" in text:  # A bare date could mean either of its midnights.
-            return datetime.fromisoformat(text)
-    except ValueError:
-        pass
+    # The year comes first, and there is a time: a bare date could mean either of its midnights.
+    if parts := re.fullmatch(r"(\d{4})[-/](\d\d?)[-/](\d\d?)[ T]+(\d\d?)(:[\d:.]+) *(\S*)", text):
+        with suppress(ValueError):
+            return datetime.fromisoformat("{}-{:0>2}-{:0>2}T{:0>2}{}{}".format(*parts.groups()))
     raise _Slip(f"`{where}` cannot be {text}; {_TIME_EXAMPLE}")
 
 

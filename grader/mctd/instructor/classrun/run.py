@@ -70,6 +70,7 @@ class ClassRun(Struct, frozen=True):
     graded: list[Graded]
     gradebook: str | None  # The filled copy's name in the folder.
     warnings: list[str]
+    lapsed: dict[str, float]  # The last run's overrides that this run does not have.
 
     @property
     def rows(self) -> list[Row]:
@@ -128,7 +129,13 @@ def _run(request: Request, folder: OutputFolder, progress: Progress) -> ClassRun
         files[gradebook] = ClassFile(digest(filled.data), lambda file: file.write(filled.data))
         warnings += filled.warnings
     publish(folder, state, _class_files(graded, warnings, download, settings, folder) | files)
-    return ClassRun(folder, settings, choices, download.layout, graded, gradebook, warnings)
+    overrides = {row.seat.student: row.override for row in rows if row.override is not None}
+    lapsed = {
+        student: mark for student, mark in state.overrides.items() if student not in overrides
+    }
+    state.overrides = overrides
+    store.save_state(state)
+    return ClassRun(folder, settings, choices, download.layout, graded, gradebook, warnings, lapsed)
 
 
 def _grade(

@@ -47,16 +47,19 @@ def seat_class(entries: list[Entry], matching: Matching | None, policy: Policy) 
         {name: due for name, due in policy.extensions.items() if name not in unused}, "extensions"
     )
     stems = file_stems([entry.student for entry in entries])
+    sure = people.keys() - roll.doubts.keys()
 
     seats, undated = [], 0
     for entry in entries:
         student = entry.student
         handed_in = times.get(student, entry.submitted_at)
         undated += handed_in is None
+        # The name heads the student's page, so one that may be somebody else's is not used.
+        listed_name = people[student].name if student in sure else ""
         seats.append(
             Seat(
                 student,
-                (people[student].name if student in people else "") or entry.name,
+                listed_name or entry.name,
                 entry,
                 stems[student],
                 student in unlisted,

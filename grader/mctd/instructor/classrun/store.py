@@ -32,6 +32,7 @@ class State(Struct):
     format: int = FORMAT
     choices: Choices = Choices()
     files: dict[str, Written] = {}
+    overrides: dict[str, float] = {}  # So that the next run can say when one has gone.
 
 
 class _Header(Struct):

@@ -6,6 +6,7 @@ from mctd.instructor.classrun.folder import BUNDLE, FEEDBACK, GRADES, KEPT, OVER
 from mctd.instructor.classrun.overview import summarise
 from mctd.instructor.classrun.run import ClassRun
 from mctd.instructor.language import instructor_texts
+from mctd.student.rubric import tidy
 
 _MOST_LISTED = 10
 _LONGEST_LINE = 400
@@ -48,10 +49,15 @@ def _lines(run: ClassRun) -> Iterator[str]:
     if len(overview.need_human) > _MOST_LISTED:
         yield "  " + say("more", count=len(overview.need_human) - _MOST_LISTED)
 
-    kept = [say("kept", path=out / KEPT)] if any((out / KEPT).glob("*")) else []
-    if run.warnings or kept:
+    notes = list(run.warnings)
+    if run.lapsed:
+        lapsed = (f"{student} ({tidy(mark)})" for student, mark in run.lapsed.items())
+        notes.append(say("lapsed", what=", ".join(lapsed)))
+    if any((out / KEPT).glob("*")):
+        notes.append(say("kept", path=out / KEPT))
+    if notes:
         yield ""
-        yield from (say("note", text=text) for text in run.warnings + kept)
+        yield from (say("note", text=text) for text in notes)
 
     yield ""
     yield say("files", path=out)
