@@ -37,7 +37,7 @@ class _Commands(click.Group):
         except GraderFault as error:
             message, status = str(error), 3
         except KeyboardInterrupt:
-            message, status = "Interrupted. Whatever had finished is saved.", 130
+            message, status = "Interrupted. Run the same command to carry on.", 130
         except OSError as error:
             if error.errno == errno.EPIPE:
                 raise

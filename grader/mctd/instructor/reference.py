@@ -48,7 +48,7 @@ def results(functions: Functions, call: Call) -> list[Table] | None:
 
     try:
         with np.errstate(all="ignore"):
-            value = apply(functions[call.function], call, live_arguments(call))
+            value = apply(functions[call.function], call, live_arguments(call.copy()))
     except RuntimeError:
         return None
     outcome = as_outcome(call.function, value)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Literal, TypedDict
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from mctd.student.contract import FUNCTIONS, Episode, Transition
 
@@ -35,6 +35,10 @@ class Call(Struct, frozen=True, omit_defaults=True):
     def argument(self, name: str) -> Any:
         """What the contract says that this argument is, given or not."""
         return self.arguments.get(name, FUNCTIONS[self.function].defaults.get(name))
+
+    def copy(self) -> "Call":
+        """One that shares no list with this, for code that may change its input."""
+        return msgpack.decode(msgpack.encode(self), type=Call)
 
     @property
     def positional(self) -> list[str]:

@@ -82,13 +82,13 @@ def as_case(check: Check, drawn: Drawn) -> Case | None:
 
 def passes(check: Check, case: Case, functions: Functions) -> bool:
     runs = []
-    for call, want in zip(case.calls, case.want, strict=True):
-        tables = results(functions, call)
-        outcome = Raised("RuntimeError", runtime_error=True) if tables is None else Returned(tables)
-        runs.append(Run(call, outcome, want))
     try:
+        for call, want in zip(case.calls, case.want, strict=True):
+            tables = results(functions, call)
+            gave_up = Raised("RuntimeError", runtime_error=True)
+            runs.append(Run(call, gave_up if tables is None else Returned(tables), want))
         check.verify(*runs)
-    except Broken:
+    except (Broken, ArithmeticError, LookupError, TypeError, ValueError):
         return False
     return True
 

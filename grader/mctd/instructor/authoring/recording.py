@@ -1,10 +1,10 @@
 """Record what ships instead of code: cases with their answers, and each mistake's outputs."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from numpy.linalg import LinAlgError
@@ -36,8 +36,22 @@ from mctd.student.worker.survey import Plan
 _WITNESS_CHECKS = ("values", "first_visit", "every_visit", "model", "stopping", "sweep_limit")
 
 
-def record_function(function: str, private_seed: int) -> list[recorded_answers.Exchange]:
-    """Writes the function's three files, and returns what its prerequisites were asked."""
+class Recording(NamedTuple):
+    files: dict[Path, bytes]
+    exchanges: list[recorded_answers.Exchange]  # What the function asked its prerequisites.
+
+
+def save(recordings: list[Recording]) -> None:
+    """All at once, so that a failure on the way leaves the old cases whole."""
+    exchanges = (exchange for recording in recordings for exchange in recording.exchanges)
+    unique = {msgspec.json.encode(call): (call, tables) for call, tables in exchanges}
+    recorded_answers.FILE.write_bytes(_as_json(unique.values()))
+    for recording in recordings:
+        for path, data in recording.files.items():
+            path.write_bytes(data)
+
+
+def record(function: str, private_seed: int) -> Recording:
     rng = Random(f"public {function}")
     public = [
         case
@@ -45,34 +59,33 @@ def record_function(function: str, private_seed: int) -> list[recorded_answers.E
         for cases in draw_cases(check, function, rng, check.draws)
         for case in cases
     ]
-    mistaken = [
-        (variant.mistake, define(variant.texts))
-        for variant in variants()
-        if variant.function == function and variant.mistake not in FAMILIES
-    ]
+    known = [(v.mistake, define(v.texts)) for v in variants() if v.function == function]
+    mistaken = [(mistake, code) for mistake, code in known if mistake not in FAMILIES]
     for _, functions in mistaken:
         public += _witnesses(function, functions, public, rng)
     public = _in_order(function, public)
-    _write(PUBLIC / f"{function}.json", public)
     symptoms = [Symptom(mistake, _signs(function, public, code)) for mistake, code in mistaken]
-    _write(PUBLIC / f"{function}.symptoms.json", symptoms, digits=9)
-    private = _private_cases(function, Random(f"private {function} {private_seed}"))
-    _write(PRIVATE / f"{function}.json", _in_order(function, private, but=public))
-    return _prerequisite_calls(function, public)
+    private_rng = Random(f"private {function} {private_seed}")
+    private = _private_cases(function, private_rng, public, [code for _, code in known])
+    files = {
+        PUBLIC / f"{function}.json": _as_json(public),
+        PUBLIC / f"{function}.symptoms.json": _as_json(symptoms, digits=9),
+        PRIVATE / f"{function}.json": _as_json(_in_order(function, private, but=public)),
+    }
+    return Recording(files, _prerequisite_calls(function, public))
 
 
-def record_prerequisites(exchanges: Iterable[recorded_answers.Exchange]) -> None:
-    unique = {msgspec.json.encode(exchange[0]): exchange for exchange in exchanges}
-    _write(recorded_answers.FILE, unique.values())
-
-
-def _private_cases(function: str, rng: Random) -> list[Case]:
-    """Few, since they only have to expose answers that were fitted to the public cases."""
+def _private_cases(
+    function: str, rng: Random, public: list[Case], mistakes: list[Functions]
+) -> list[Case]:
+    """They are there to expose answers fitted to the public cases, and to surprise nobody else."""
     private = []
-    for check in CHECKS[function]:
-        if check.kind != "example":
-            drawn = [case for cases in draw_cases(check, function, rng, 2) for case in cases]
-            private += drawn[:1] if check.name == "large" else drawn
+    for check in (check for check in CHECKS[function] if check.kind != "example"):
+        seen = [case for case in public if case.check == check.name]
+        unseen = [code for code in mistakes if all(passes(check, case, code) for case in seen)]
+        drawn = [case for cases in draw_cases(check, function, rng, 2) for case in cases]
+        fair = [case for case in drawn if all(passes(check, case, code) for code in unseen)]
+        private += fair[:1] if check.name == "large" else fair
     return private
 
 
@@ -149,14 +162,16 @@ def _prerequisite_calls(function: str, cases: list[Case]) -> list[recorded_answe
 
 
 def _in_order(function: str, cases: list[Case], but: Iterable[Case] = ()) -> list[Case]:
+    def key(case: Case) -> bytes:
+        return msgspec.json.encode([case.check, case.calls])
+
     order = [check.name for check in CHECKS[function]]
-    key: Callable[[Case], bytes] = lambda case: msgspec.json.encode([case.check, case.calls])  # noqa: E731
     known = set(map(key, but))
     unique = {key(case): case for case in cases if key(case) not in known}.values()
     return sorted(unique, key=lambda case: (order.index(case.check), size(case.calls[0])))
 
 
-def _write(path: Path, records: Iterable[Any], digits: int = 17) -> None:
+def _as_json(records: Iterable[Any], digits: int = 17) -> bytes:
     """One record to a line, so that a change can be read in a diff."""
 
     def spelt(value: Any) -> Any:
@@ -167,5 +182,4 @@ def _write(path: Path, records: Iterable[Any], digits: int = 17) -> None:
         return [spelt(item) for item in value] if isinstance(value, (list, tuple)) else value
 
     lines = (msgspec.json.encode(spelt(msgspec.to_builtins(record))) for record in records)
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes(b"[\n" + b",\n".join(lines) + b"\n]\n")
+    return b"[\n" + b",\n".join(lines) + b"\n]\n"

@@ -47,7 +47,7 @@ def runtime_files() -> dict[str, bytes]:
     files = {
         f"mctd/{path.relative_to(_PACKAGE).as_posix()}": path.read_bytes()
         for path in sorted(paths)
-        if path.suffix in (".py", ".json", ".toml", ".html", ".css", ".js")
+        if path.suffix in (".py", ".json", ".jsonl", ".toml", ".html", ".css", ".js")
     }
     pyproject = _PYPROJECT.format(
         version=mctd.__version__,

@@ -19,7 +19,7 @@ def command(stubs_only: bool, seed: int) -> None:
     from rich.progress import track
 
     import mctd
-    from mctd.instructor.authoring.recording import record_function, record_prerequisites
+    from mctd.instructor.authoring.recording import record, save
     from mctd.instructor.authoring.runtime import write_new_files
     from mctd.instructor.authoring.stubs import stub_files
 
@@ -31,7 +31,6 @@ def command(stubs_only: bool, seed: int) -> None:
     if not stubs_only:
         with ProcessPoolExecutor() as pool:
             # The last functions take longest.
-            asked = pool.map(partial(record_function, private_seed=seed), reversed(FUNCTIONS))
-            done = track(asked, "Drawing cases", total=len(FUNCTIONS), transient=True)
-            record_prerequisites([exchange for exchanges in done for exchange in exchanges])
+            recordings = pool.map(partial(record, private_seed=seed), reversed(FUNCTIONS))
+            save([*track(recordings, "Drawing cases", total=len(FUNCTIONS), transient=True)])
     click.echo("Rebuilt. Run `mctd audit` before you rely on it.")

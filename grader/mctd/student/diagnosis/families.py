@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from mctd.student.calls import EARLIER_RESULT, Call, Outcome, Raised, Returned
 from mctd.student.checks.cases import PUBLIC, load_cases
 from mctd.student.checks.check import Run, same
-from mctd.student.contract import FUNCTIONS, agree
+from mctd.student.contract import FUNCTIONS
 from mctd.student.diagnosis.symptoms import number_probes, shows
 from mctd.student.judge.trial import Runner, Trial
 
@@ -117,28 +117,26 @@ def takes_nan_for_converged(evidence: Evidence) -> bool:
 
 def stores_integers(evidence: Evidence) -> bool:
     """Whole results are right, and others are cut toward zero, which `round` and `//` do not do."""
-    function = evidence.trial.function
 
-    def result(a: float, b: float) -> float | None:
-        """Each function's way of computing (a + b) / 2, with a single write of a fraction."""
-        episodes = [[(0, a + b if function == "td0_prediction" else a, None)], [(0, b, None)]]
-        data = {"rewards": [0, a + b], "n_states": 1, "gamma": 0.5}
-        if function == "td0_prediction":
-            data |= {"alpha": 0.5}
-            episodes.pop()
-        values = _first_result(evidence.call(episodes=episodes, **data))
-        return values[0] if values else None
+    def mean_of(a: float, b: float) -> float | None:
+        """Ask for (a + b) / 2 in the function's own terms: a discount, a step or an average."""
+        episodes = [[(0, a, None)], [(0, b, None)]]
+        data: dict[str, Any] = {"rewards": [0, a + b], "episodes": episodes}
+        if evidence.trial.function == "td0_prediction":
+            data = {"episodes": [[(0, a + b, None)]], "alpha": 0.5}
+        return next(iter(_first_result(evidence.call(n_states=1, gamma=0.5, **data))), None)
 
-    def is_cut(a: float, b: float) -> bool:
-        got, mean = result(a, b), (a + b) / 2
-        cut_first = (trunc(a) + trunc(b)) / 2
-        return got is not None and not agree(got, mean) and got in (trunc(mean), cut_first)
+    def return_of(a: float, b: float) -> float | None:
+        """The same number, as the return of a first step."""
+        episodes = [[(0, 0, 1), (1, a + b, None)]]
+        outcome = evidence.call(rewards=[0, a + b], episodes=episodes, n_states=2, gamma=0.5)
+        return next(iter(_first_result(outcome)), None)
 
-    def cuts(a: float, b: float) -> bool:
-        return is_cut(a, b) and is_cut(-a, -b)
+    def cuts(result: Callable[[float, float], float | None], a: float, b: float) -> bool:
+        wrong = {trunc((a + b) / 2), (trunc(a) + trunc(b)) / 2} - {(a + b) / 2}
+        return result(2, 8) == 5 and result(a, b) in wrong and -(result(-a, -b) or 0) in wrong
 
-    whole_is_right = result(2, 8) == 5 and result(-4, -10) == -7
-    return whole_is_right and (cuts(3, 4) or cuts(2.75, 4.75))
+    return cuts(mean_of, 3, 4) or cuts(mean_of, 2.75, 4.75) or cuts(return_of, 3, 4)
 
 
 def _first_result(outcome: Outcome) -> list[float]:

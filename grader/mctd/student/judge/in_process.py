@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from msgspec import msgpack
 
 from mctd.student.calls import Call, Outcome, Table
 from mctd.student.judge import recorded_answers
@@ -40,17 +39,13 @@ class InProcess:
     def run(self, calls: Sequence[Call], efforts: Sequence[float]) -> list[Outcome]:
         with np.errstate(all="ignore"):
             return [
-                self._invoker.invoke(self._program.function(c.function), _copy(c)) for c in calls
+                self._invoker.invoke(self._program.function(c.function), c.copy()) for c in calls
             ]
 
     def call_bare(self, call: Call) -> Any:
         """Lets the student's exception through, with its traceback."""
-        return apply(self._program.function(call.function), call, live_arguments(_copy(call)))
+        return apply(self._program.function(call.function), call, live_arguments(call.copy()))
 
     def _answer(self, call: Call) -> list[Table] | None:
         self.asked.add(call.function)
         return recorded_answers.answer(call)
-
-
-def _copy(call: Call) -> Call:
-    return msgpack.decode(msgpack.encode(call), type=Call)

@@ -50,7 +50,8 @@ def explain(
         yield from explain_failure(function.private_failure, function.place, texts)
     elif function.private_failure:
         title = texts(f"checks.{function.private_failure.check}")
-        yield Sentence(texts("report.private", check=title))
+        alone = not (function.failure or function.broken_law)
+        yield Sentence(texts("report.private" if alone else "report.private_too", check=title))
 
 
 def diagnosis(mistakes: list[str], texts: Texts) -> Iterator[Block]:

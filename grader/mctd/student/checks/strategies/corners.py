@@ -1,5 +1,6 @@
 """The corners of the contract's range, each drawn on purpose rather than left to chance."""
 
+from functools import partial
 from random import Random
 from typing import Any, cast
 
@@ -92,7 +93,8 @@ def _with_a_duplicate(call: Call) -> Call:
 
 def _cancelling(s: int) -> st.SearchStrategy[list[Episode]]:
     """A visited state whose value passes through exactly 0."""
-    return gains.map(lambda r: [[(s, r, None)], [(s, -r, None)], [(1, 3 * r, None)]][: 2 + s])
+    paid = gains.map(lambda r: [r, -r, 3 * r][: 2 + s])
+    return paid.map(lambda each: [episode_through([s], [r]) for r in each])
 
 
 def calling_conventions(function: str) -> list[Calls]:
@@ -101,9 +103,13 @@ def calling_conventions(function: str) -> list[Calls]:
     # A repeated state, so that `first_visit` matters; and few states, so that defaults converge.
     data: dict[str, Any] = {"n_states": 2, "steps": (4, 5), "batch": (2, 2), "reward": gains}
     found = [calls(function, **data).map(lambda call: replace(call, by_name=True))]
+    suited: dict[str, dict[str, Any]] = {
+        "tol": {"max_sweeps": 400, "steps": (2, 2)},
+        "alpha": {"tol": 0.13},
+    }
     for name in optional:
-        given = {"tol": {"max_sweeps": 400, "steps": (2, 2)}, "alpha": {"tol": 0.13}}.get(name, {})
-        found.append(calls(function, **(data | given)).map(lambda c, n=name: _without(c, [n])))  # type: ignore[misc]
+        drawn = calls(function, **(data | suited.get(name, {})))
+        found.append(drawn.map(partial(_without, names=[name])))
     if function == "batch_td":
         data |= {"n_states": 1, "steps": (1, 1), "batch": (30, 30)}
     if optional:
@@ -139,8 +145,9 @@ def large(function: str) -> list[Calls]:
     found.append(_long(function, 60, spread, gamma=0.9, **zeros, **few_sweeps))
     if "episodes" in parameters:
         many = _seeds.map(lambda rng: [_walk(rng, 1, [0, 1]) for _ in range(1_050)])
-        step = {"mc_prediction": {"alpha": None}, "td0_prediction": {"alpha": 0.003}}
-        found.append(calls(function, n_states=2, episodes=many, tol=9.7, **step.get(function, {})))
+        step: dict[str, Any] = {"alpha": 0.003} if function == "td0_prediction" else {}
+        step |= {"alpha": None} if function == "mc_prediction" else {}
+        found.append(calls(function, n_states=2, episodes=many, tol=9.7, **step))
     if function == "batch_td":
         slow: dict[str, Any] = {"n_states": 1, "steps": (1, 1), "batch": (1, 1), "reward": gains}
         found.append(calls(function, alpha=0.004, tol=1.3e-4, max_sweeps=2_000, **slow))

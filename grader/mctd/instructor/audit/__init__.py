@@ -1,0 +1,1 @@
+"""Measure the grader itself: right answers pass, and wrong ones are caught and named."""
