@@ -1,0 +1,112 @@
+"""Check cells. They mark in a worker, as the terminal does, so a hang spares the kernel.
+
+nbgrader reads a cell's first result as its points. It gives 0 for an earlier word on stderr, and
+full points when there is no result or it is not a plain number.
+"""
+
+import atexit
+import io
+import os
+import sys
+from contextlib import redirect_stderr
+from functools import cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from mctd.student.calls import Raised
+from mctd.student.contract import FUNCTIONS
+from mctd.student.errors import UnusableInput
+from mctd.student.judge.launcher import Launcher
+from mctd.student.judge.self_check import check_sources
+from mctd.student.lab import figure
+from mctd.student.language import Texts
+from mctd.student.message import Message, message
+from mctd.student.notebook.history import as_source, latest_versions
+from mctd.student.notebook.report import cell_text
+from mctd.student.result import Result
+from mctd.student.rubric import Rubric
+
+
+def check(name: str, lang: str = "en") -> None:
+    """Show how one function does, and make its points the cell's result."""
+    shell, result = _shell(), _result(name, lang)
+    points = Rubric().total(result)
+    text = cell_text(name, result, lang, Rubric(), _relevant_notes(name, result))
+    sys.stderr.flush()
+    with redirect_stderr(io.StringIO()):  # A thread from an earlier cell may still be writing.
+        if _nbgrader_step():
+            shell.display_pub.clear_output()
+        shell.display_pub.publish({"text/plain": text})
+        _publish_result(shell.displayhook, repr(float(points)))
+    if _nbgrader_step() == "validate" and points < Rubric().maximum(name):
+        print(text, file=sys.stderr)  # It is all that `nbgrader validate` shows of a cell.
+
+
+def ready(*names: str, lang: str = "en") -> bool:
+    """Whether a demonstration may call these functions in the kernel. If not, it says why."""
+    if _nbgrader_step():
+        return False
+    failing = [name for name in names if _result(name, lang).functions[name].state != "passed"]
+    if failing:
+        print(Texts(lang)("notebook.not_ready", functions=", ".join(failing)))
+    return not failing
+
+
+def experiment(name: str, lang: str = "en", **settings: float) -> object:
+    """A section of the lab, on the notebook's functions. nbgrader's runs skip it."""
+    return None if _nbgrader_step() else figure(name, _shell().user_ns, lang, **settings)
+
+
+def _nbgrader_step() -> str | None:
+    return os.environ.get("NBGRADER_EXECUTION")
+
+
+def _shell() -> Any:
+    import IPython  # A kernel has it, and nothing else here needs it.
+
+    shell = IPython.get_ipython()  # type: ignore[attr-defined, no-untyped-call]
+    if shell is None:
+        raise UnusableInput("this is for a notebook's cells; in a terminal, run `mctd check`.")
+    return shell
+
+
+@cache
+def _launcher() -> Launcher:
+    launcher = Launcher("if-available")
+    atexit.register(launcher.close)
+    return launcher
+
+
+def _result(name: str, lang: str) -> Result:
+    if name not in FUNCTIONS:
+        raise UnusableInput(Texts(lang)("notebook.unknown", name=name, names=", ".join(FUNCTIONS)))
+    history = _shell().history_manager.input_hist_raw
+    # nbgrader runs each cell once, so its history is the notebook that `mctd grade` would read.
+    source = as_source(history if _nbgrader_step() else latest_versions(history))
+    try:
+        result = check_sources(_launcher(), (source,), only=name)
+    except BaseException:  # The stop button may have caught a worker half started.
+        _launcher().close()
+        _launcher.cache_clear()
+        raise
+    function = result.functions[name]
+    if function.problem and function.problem.key == "load.missing":
+        function = replace(function, problem=message("notebook.not_run", function=name))
+    return replace(result, functions={name: function})
+
+
+def _relevant_notes(name: str, result: Result) -> list[Message]:
+    """History is full of slips since put right. One matters when it left a name undefined."""
+    failure = result.functions[name].failure
+    if failure and isinstance(failure.outcome, Raised) and failure.outcome.error == "NameError":
+        return [note for note in result.notes if note.key in ("load.raised", "load.stopped")]
+    return []
+
+
+def _publish_result(hook: Any, text: str) -> None:
+    """A returned value would obey `%precision`, or be dropped by `ast_node_interactivity`."""
+    hook.start_displayhook()
+    hook.write_output_prompt()
+    hook.write_format_data({"text/plain": text}, {})
+    hook.finish_displayhook()

@@ -1,0 +1,32 @@
+"""One function's result, as the text under its check cell."""
+
+from collections.abc import Sequence
+
+from mctd.student.language import Texts
+from mctd.student.message import Message
+from mctd.student.report.blocks import Sentence
+from mctd.student.report.explain import explain, status
+from mctd.student.report.terminal import plain_text
+from mctd.student.result import Result
+from mctd.student.rubric import Rubric, tidy
+
+
+def cell_text(
+    name: str,
+    result: Result,
+    lang: str,
+    rubric: Rubric,
+    notes: Sequence[Message] = (),
+    reveal: bool = False,
+) -> str:
+    texts, function = Texts(lang), result.functions[name]
+    heading = texts(
+        "notebook.heading",
+        symbol=texts(f"notebook.symbol.{function.state}"),
+        function=name,
+        points=rubric.marks(result)[name],
+        maximum=tidy(rubric.maximum(name)),
+        status=status(function, texts),
+    )
+    said = [Sentence(heading), *(Sentence(note.say(lang)) for note in notes)]
+    return plain_text([*said, *explain(name, function, texts, reveal, brief=True)])
