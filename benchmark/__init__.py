@@ -1,0 +1,1 @@
+"""The kit's speed, measured against its peers in one run: `python -m benchmark`."""

@@ -1,0 +1,78 @@
+"""Other ways to run the same checks on the same work. Each is serial, as it is shipped."""
+
+from collections.abc import Iterator
+
+from benchmark.bench import Bench
+from benchmark.measure import Command, Usage, run
+from benchmark.report import Row, at_least, duration, for_all
+from benchmark.students import Student, half_wrong
+
+
+def nbgrader(bench: Bench) -> Iterator[Row]:
+    from nbgrader.api import Gradebook
+
+    ours = bench.clean_run
+    size, sample = len(ours.students), half_wrong(bench.sizes.sample)
+    run(_autograde(bench, sample[:1]))  # Warms the caches, as ours are.
+    autograde = _autograde(bench, sample)
+    theirs = run(autograde)
+    start_up = run(autograde)  # It finds nothing left to grade.
+
+    def compared(bound: float, clock: str, our: float, their: float, fixed: float) -> Row:
+        # Their start-up is shared among the whole class, as ours is.
+        each = (their - fixed) / len(sample) + fixed / size
+        return at_least(
+            bound,
+            f"`mctd grade` on {size} notebooks against `nbgrader autograde`, which is serial, on "
+            f"{len(sample)} of them: {clock} time per submission, start-up shared among {size}",
+            f"{duration(our / size)} against {duration(each)}",
+            each / (our / size),
+        )
+
+    yield compared(30, "wall", ours.usage.wall, theirs.wall, start_up.wall)
+    yield compared(15, "CPU", ours.usage.cpu, theirs.cpu, start_up.cpu)
+    yield _whole_run("`mctd grade`", ours.usage)
+    yield _whole_run("`nbgrader autograde`", theirs)
+    yield ours.verified()
+    with Gradebook(f"sqlite:///{autograde.cwd / 'gradebook.db'}") as book:
+        scores = {student: book.find_submission("mctd", student.name).score for student in sample}
+    yield for_all(
+        "nbgrader's mark is the same as ours",
+        {s.name: abs(score - ours.total(s)) < 0.005 for s, score in scores.items()},
+    )
+
+
+def _autograde(bench: Bench, students: list[Student]) -> Command:
+    course = bench.course(students)
+    run(bench.mctd("nbgrader", course, "--lang", "en"))
+    run(Command(["nbgrader", "generate_assignment", "mctd"], course))
+    return Command(["nbgrader", "autograde", "mctd"], course)
+
+
+def pytest_each(bench: Bench) -> Iterator[Row]:
+    run(Command(["pytest"], bench.handout, (1,)))  # Warms the caches, which the copies inherit.
+    usages = [
+        run(Command(["pytest"], bench.worked_handout(student), (0 if student.is_right else 1,)))
+        for student in half_wrong(bench.sizes.sample)
+    ]
+    yield from _once_each(bench, "Plain `pytest` (public cases only)", usages)
+
+
+def _once_each(bench: Bench, peer: str, usages: list[Usage]) -> Iterator[Row]:
+    ours, size = bench.clean_run.usage, bench.sizes.students
+    for clock, our, their in (
+        ("wall", ours.wall / size, sum(usage.wall for usage in usages) / len(usages)),
+        ("CPU", ours.cpu / size, sum(usage.cpu for usage in usages) / len(usages)),
+    ):
+        what = (
+            f"{peer} on {len(usages)} submissions in turn, against `mctd grade`: {clock} time each"
+        )
+        yield Row(what, f"{duration(their)} against {duration(our)}", their / our)
+
+
+def _whole_run(name: str, usage: Usage) -> Row:
+    return Row(
+        f"The whole run of {name}",
+        f"{duration(usage.wall)}, with {duration(usage.cpu)} of CPU time; "
+        f"the whole machine used {duration(usage.machine_cpu)} meanwhile",
+    )
