@@ -1,7 +1,7 @@
 """A seeded class in which every second student is wrong, and no two functions are alike.
 
-Seven students in ten write the solutions' plain loops. One each writes in the audit's
-`dictionaries`, `functional` and `plain_python` style, which on average cost what the solutions do.
+Of 20 students, 15 write the solutions' plain loops. The rest write in the audit's styles: two
+`dictionaries`, two `plain_python` and one `vectorised`, which together cost about the same to run.
 A wrong student has one known mistake in one function, which their other functions go on calling;
 the kinds of mistake take turns, in a shuffled order. All code is then disguised, and typed into the
 handout's stubs or notebook. The notebooks have no outputs.
@@ -21,7 +21,8 @@ from mctd.instructor.authoring.variants import Variant, variants
 from mctd.instructor.reference import solution_texts
 from mctd.student.contract import FUNCTIONS
 
-_STYLES = 7 * ["solutions"] + ["dictionaries", "functional", "plain_python"]
+_OTHER_STYLES = ["dictionaries", "plain_python", "vectorised", "dictionaries", "plain_python"]
+_STYLES = [style for other in _OTHER_STYLES for style in (*3 * ["solutions"], other)]
 _STUB = re.compile(r"^def (\w+)(\(.*?)^    raise NotImplementedError[^\n]*", re.M | re.S)
 
 ACCIDENTS = {
