@@ -65,7 +65,7 @@ def _nbgrader_step() -> str | None:
 def _shell() -> Any:
     import IPython  # A kernel has it, and nothing else here needs it.
 
-    shell = IPython.get_ipython()  # type: ignore[attr-defined, no-untyped-call]
+    shell = IPython.get_ipython()
     if shell is None:
         raise UnusableInput("this is for a notebook's cells; in a terminal, run `mctd check`.")
     return shell

@@ -1,0 +1,1 @@
+"""The course tools that the kit can be dropped into."""

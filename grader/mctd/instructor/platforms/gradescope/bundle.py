@@ -1,0 +1,56 @@
+"""The zip to upload. It carries the kit itself, taken from wherever that is installed."""
+
+import io
+import stat
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+import mctd
+from mctd.instructor.authoring.runtime import student_requirements
+from mctd.instructor.language import instructor_texts
+from mctd.instructor.platforms.gradescope import results
+from mctd.instructor.reference import solution_texts
+from mctd.student.errors import UnusableInput
+from mctd.student.language import HANDOUT_LANGUAGE_FILE
+
+_SCRIPTS = ("setup.sh", "run_autograder")
+_COMMENT = b"Made by mctd gradescope"
+_UNIX = 3
+
+
+def write_autograder(out: Path, lang: str) -> str:
+    """Returns what to tell the instructor."""
+    say = instructor_texts(lang)
+    if out.exists() and not out.read_bytes().endswith(_COMMENT):
+        raise UnusableInput(say("platforms.gradescope.exists", path=out))
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_bytes(_autograder_zip(lang))
+    return say("platforms.gradescope.done", path=out)
+
+
+def _autograder_zip(lang: str) -> bytes:
+    package = Path(mctd.__file__).parent
+    files = {
+        f"mctd/{path.relative_to(package).as_posix()}": path.read_bytes()
+        for path in package.rglob("*")
+        if path.is_file() and path.parent.name != "__pycache__"
+    }
+    # In a checkout, the solutions lie outside the package's folder.
+    solutions = solution_texts() | {"__init__.py": ""}
+    texts = {f"mctd/instructor/solutions/{name}": text for name, text in solutions.items()} | {
+        "requirements.txt": "".join(f"{line}\n" for line in student_requirements()),
+        "unmarked.json": results.unmarked(lang),
+        HANDOUT_LANGUAGE_FILE: f"{lang}\n",
+    }
+    # Read as text, which undoes the line endings of a checkout on Windows.
+    texts |= {name: Path(__file__).with_name(name).read_text("utf-8") for name in _SCRIPTS}
+    files |= {name: text.encode() for name, text in texts.items()}
+    buffer = io.BytesIO()
+    with ZipFile(buffer, "w") as archive:
+        archive.comment = _COMMENT
+        for name, data in sorted(files.items()):
+            member = ZipInfo(name)
+            member.create_system = _UNIX
+            member.external_attr = (stat.S_IFREG | (0o755 if name in _SCRIPTS else 0o644)) << 16
+            archive.writestr(member, data, ZIP_DEFLATED)
+    return buffer.getvalue()
