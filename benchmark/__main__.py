@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from benchmark import grading, peers, self_checks
+from benchmark import commands, grading, intake, peers, self_checks
 from benchmark.bench import FULL, QUICK, Bench
 from benchmark.measure import Unmeasurable, prepare_process
 from benchmark.report import Row, as_markdown, as_text, machine
@@ -22,6 +22,14 @@ _ROWS: dict[str, Callable[[Bench], Iterator[Row]]] = {
     "scale": grading.scale,
     "strain": grading.strain,
     "pytest-each": peers.pytest_each,
+    "otter": peers.otter,
+    "handout": commands.handout,
+    "lab": commands.lab,
+    "submit": commands.submit,
+    "audit": commands.audit,
+    "cell": commands.cell,
+    "intake": intake.intake,
+    "help": commands.help_screens,
 }
 
 

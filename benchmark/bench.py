@@ -6,7 +6,7 @@ import shutil
 import tempfile
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from benchmark.measure import Command, Usage, run
 from benchmark.report import Row, for_all
@@ -17,12 +17,13 @@ class Sizes(NamedTuple):
     students: int
     sample: int  # The first so many of those students go through the peers, which are slow.
     scale: tuple[int, int]
+    download: int  # Students in a large LMS download. A small one has `sample`.
     repeats: int  # Of a short command.
     each_kind: int  # How many right students, and wrong ones, run a student's command.
 
 
-FULL = Sizes(students=300, sample=30, scale=(1_000, 10_000), repeats=5, each_kind=5)
-QUICK = Sizes(students=20, sample=2, scale=(10, 40), repeats=1, each_kind=1)
+FULL = Sizes(students=300, sample=30, scale=(1_000, 10_000), download=1_000, repeats=5, each_kind=5)
+QUICK = Sizes(students=20, sample=2, scale=(10, 40), download=20, repeats=1, each_kind=1)
 
 
 class Graded(NamedTuple):
@@ -36,13 +37,12 @@ class Graded(NamedTuple):
         return float(self.rows[student.name]["total"] or "nan")
 
     def verified(self) -> Row:
-        return for_all(
-            "Right work got 100, and wrong work less",
-            {
-                s.name: self.total(s) == 100 if s.is_right else self.total(s) < 100
-                for s in self.students
-            },
-        )
+        return verified({student: self.total(student) for student in self.students})
+
+
+def verified(totals: dict[Student, float]) -> Row:
+    holds = {s.name: total == 100 if s.is_right else total < 100 for s, total in totals.items()}
+    return for_all("Right work got 100, and wrong work less", holds)
 
 
 class Bench:
@@ -68,10 +68,14 @@ class Bench:
 
     @cached_property
     def blank_notebook(self) -> str:
-        """Without the lab's figures: they earn no marks, and only the peers would run them."""
-        notebook = json.loads((self.handout / "mctd.ipynb").read_bytes())
-        cells = [c for c in notebook["cells"] if "notebook.experiment(" not in "".join(c["source"])]
-        return json.dumps(notebook | {"cells": cells})
+        return (self.handout / "mctd.ipynb").read_text("utf-8")
+
+    def notebook_without(self, student: Student, text: str) -> dict[str, Any]:
+        """The student's notebook, less the cells in which `text` occurs."""
+        notebook: dict[str, Any] = json.loads(student.notebook(self.blank_notebook))
+        return notebook | {
+            "cells": [c for c in notebook["cells"] if text not in "".join(c["source"])]
+        }
 
     def worked_handout(self, student: Student) -> Path:
         folder = self.new_folder(student.name)

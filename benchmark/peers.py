@@ -1,11 +1,39 @@
-"""Other ways to run the same checks on the same work. Each is serial, as it is shipped."""
+"""Other ways to run the same checks on the same work. Each is serial, as it is shipped.
 
+They do less than `mctd grade`: they run only the public cases, and write no feedback pages. None of
+them runs the notebook's demonstrations.
+"""
+
+import json
+import re
+import shutil
 from collections.abc import Iterator
 
-from benchmark.bench import Bench
-from benchmark.measure import Command, Usage, run
+from benchmark.bench import Bench, verified
+from benchmark.measure import Command, Unmeasurable, Usage, run
 from benchmark.report import Row, at_least, duration, for_all
 from benchmark.students import Student, half_wrong
+
+_OTTER_TESTS = """\
+from pathlib import Path
+
+from mctd.student.contract import FUNCTIONS
+from mctd.student.judge.in_process import InProcess
+from mctd.student.judge.marking import mark_function
+from mctd.student.notebook.history import as_source
+from otter.test_files import test_case
+
+OK_FORMAT = False
+name = "checks"
+
+
+@test_case(points=100)
+def test_every_function(In):
+    runner, results = InProcess((as_source(In),), Path()), {}
+    for function in FUNCTIONS:
+        results[function] = mark_function(runner, function, results)
+    assert all(result.state == "passed" for result in results.values())
+"""
 
 
 def nbgrader(bench: Bench) -> Iterator[Row]:
@@ -55,7 +83,27 @@ def pytest_each(bench: Bench) -> Iterator[Row]:
         run(Command(["pytest"], bench.worked_handout(student), (0 if student.is_right else 1,)))
         for student in half_wrong(bench.sizes.sample)
     ]
-    yield from _once_each(bench, "Plain `pytest` (public cases only)", usages)
+    yield from _once_each(bench, "Plain `pytest`", usages)
+
+
+def otter(bench: Bench) -> Iterator[Row]:
+    if not shutil.which("otter"):
+        raise Unmeasurable("otter is not on PATH; install the `benchmark` extra")
+    folder = bench.new_folder("otter")
+    (folder / "tests").mkdir()
+    (folder / "tests/checks.py").write_text(_OTTER_TESTS)
+    run(Command(["otter", "generate"], folder))
+    sample = half_wrong(bench.sizes.sample)
+    usages, totals = {}, {}
+    for student in [sample[0], *sample]:  # The first run warms the caches, and is replaced.
+        notebook = bench.notebook_without(student, "import notebook")  # Or it would check twice.
+        (folder / "mctd.ipynb").write_text(json.dumps(notebook))
+        usages[student] = run(Command(["otter", "run", "mctd.ipynb"], folder))
+        tests = json.loads((folder / "results.json").read_bytes())["tests"]
+        totals[student] = sum(test.get("score", 0) for test in tests)
+    version = re.findall(r"v(\d\S*)", run(Command(["otter", "--version"], folder)).output)[-1]
+    yield from _once_each(bench, f"`otter run` {version}", list(usages.values()))
+    yield verified(totals)
 
 
 def _once_each(bench: Bench, peer: str, usages: list[Usage]) -> Iterator[Row]:
