@@ -59,7 +59,9 @@ class _Rephrase(ast.NodeTransformer):
         return node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> ast.AST:
-        if self._chosen(node) and isinstance(node.target, ast.Subscript):
+        # A bare name may hold a list, for which `+=` and `+` differ.
+        is_number = isinstance(node.target, ast.Subscript) and not isinstance(node.value, ast.Name)
+        if self._chosen(node) and is_number:
             return ast.Assign([node.target], ast.BinOp(copy.copy(node.target), node.op, node.value))
         return node
 

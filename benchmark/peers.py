@@ -1,7 +1,8 @@
 """Other ways to run the same checks on the same work. Each is serial, as it is shipped.
 
 They do less than `mctd grade`: they run only the public cases, and write no feedback pages. None of
-them runs the notebook's demonstrations.
+them runs the notebook's demonstrations. nbgrader runs the notebook's own check cells, which start a
+worker beside the kernel; pytest and otter run the checks in their own process.
 """
 
 import json
@@ -123,4 +124,6 @@ def _whole_run(name: str, usage: Usage) -> Row:
         f"The whole run of {name}",
         f"{duration(usage.wall)}, with {duration(usage.cpu)} of CPU time; "
         f"the whole machine used {duration(usage.machine_cpu)} meanwhile",
+        target="an otherwise idle machine",
+        met=usage.machine_cpu < 1.1 * usage.cpu + 0.1,
     )
