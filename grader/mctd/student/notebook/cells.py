@@ -22,7 +22,7 @@ from mctd.student.judge.self_check import check_sources
 from mctd.student.lab import figure
 from mctd.student.language import Texts
 from mctd.student.message import Message, message
-from mctd.student.notebook.history import as_source, latest_versions
+from mctd.student.notebook.history import as_source, latest_versions, own_modules
 from mctd.student.notebook.report import cell_text
 from mctd.student.result import Result
 from mctd.student.rubric import Rubric
@@ -85,7 +85,7 @@ def _result(name: str, lang: str) -> Result:
     # nbgrader runs each cell once, so its history is the notebook that `mctd grade` would read.
     source = as_source(history if _nbgrader_step() else latest_versions(history))
     try:
-        result = check_sources(_launcher(), (source,), only=name)
+        result = check_sources(_launcher(), (source, *own_modules()), only=name)
     except BaseException:  # The stop button may have caught a worker half started.
         _launcher().close()
         _launcher.cache_clear()

@@ -1,0 +1,113 @@
+"""The zip's own `run_autograder`, in a copy of the `/autograder` layout."""
+
+import errno
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from mctd.student.rubric import POINTS
+from platforms.notebooks import PARTLY_RIGHT, RIGHT, changed
+from support import mctd
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
+
+NO_LANDLOCK = f"""
+import os, sys, pyseccomp
+rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+for call in sys.argv[2:]:
+    rules.add_rule(pyseccomp.ERRNO({errno.ENOSYS}), call)
+rules.load()
+os.execv(sys.argv[1], sys.argv[1:2])
+"""
+
+
+def lay_out(root, lang):
+    """As Gradescope does, with this environment in place of the one that setup.sh makes."""
+    assert mctd("gradescope", "--out", root / "kit.zip", "--lang", lang).returncode == 0
+    with zipfile.ZipFile(root / "kit.zip") as archive:
+        for member in archive.infolist():
+            os.chmod(archive.extract(member, root / "source"), member.external_attr >> 16)  # noqa: PTH101
+    shutil.copy(root / "source" / "run_autograder", root)
+    (root / "mctd-env").symlink_to(sys.prefix)
+    (root / "submission").mkdir()
+    return root
+
+
+@pytest.fixture
+def root(tmp_path):
+    return lay_out(tmp_path, "en")
+
+
+def run(root, answers=None, without=(), script="run_autograder"):
+    if answers:
+        code = "\n\n".join(["import numpy as np", *answers.values()])
+        (root / "submission" / "work.py").write_text(code)
+    command = [sys.executable, "-c", NO_LANDLOCK, root / script, *without]
+    done = subprocess.run(command, cwd=root, capture_output=True, text=True, timeout=600)
+    return json.loads((root / "results" / "results.json").read_text()), done
+
+
+def test_scores_and_diagnoses_are_those_of_a_class_run(tmp_path):
+    root = lay_out(tmp_path, "zh")
+    results, done = run(root, PARTLY_RIGHT, script="source/run_autograder")
+    assert done.returncode == 0, done.stderr
+    tests = dict(zip(POINTS, results["tests"], strict=True))
+    assert {name: test["max_score"] for name, test in tests.items()} == POINTS
+    assert {name for name, test in tests.items() if test["status"] == "failed"} == {
+        "batch_mc",
+        "td_error",
+    }
+    assert "建议重读" in tests["td_error"]["output"]
+    assert results["output_format"] == tests["td_error"]["output_format"] == "text"
+    assert mctd("grade", root / "submission", "--out", root / "out").returncode == 0
+    assert f"work,{results['score']}," in (root / "out" / "grades.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize("landlock", [True, False], ids=["landlock", "chroot"])
+def test_code_reaches_neither_source_nor_results_nor_the_network(root, landlock):
+    if not landlock and os.geteuid() != 0:
+        pytest.skip("a chroot needs root, which Gradescope has")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        # It is right only if every attempt fails.
+        prying = f"""import socket
+    for attempt in (
+        lambda: open({str(root / "source/mctd/instructor/solutions/mc.py")!r}),
+        lambda: open({str(root / "results/planted")!r}, "w"),
+        lambda: socket.socket().connect({server.getsockname()}),
+    ):
+        try:
+            attempt()
+        except OSError:
+            continue
+        return None
+    s, r,"""
+        answers = RIGHT | {"td_error": changed("td_error", "\n    s, r,", f"\n    {prying}")}
+        results, done = run(root, answers, [] if landlock else ["landlock_create_ruleset"])
+    assert results["score"] == 100, results
+    assert ("chroot" not in done.stderr) == landlock
+    assert [path.name for path in (root / "results").iterdir()] == ["results.json"]
+
+
+def test_unreadable_work_is_told_why(root):
+    (root / "submission" / "report.pdf").write_bytes(b"%PDF-1.7")
+    results, _ = run(root)
+    assert results["score"] == 0 and "report.pdf" in results["output"]
+
+
+def test_a_machine_that_cannot_confine_gives_no_score(root):
+    results, done = run(root, RIGHT, ["landlock_create_ruleset", "chroot"])
+    assert done.returncode != 0
+    assert "score" not in results and "no fault of yours" in results["output"]
+
+
+def test_only_an_earlier_autograder_is_replaced(root):
+    assert mctd("gradescope", "--out", root / "kit.zip").returncode == 0
+    (root / "download.zip").write_bytes(b"a class's work")
+    assert mctd("gradescope", "--out", root / "download.zip").returncode == 2
+    assert (root / "download.zip").read_bytes() == b"a class's work"
