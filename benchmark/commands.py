@@ -9,7 +9,7 @@ from statistics import median
 
 from benchmark.bench import Bench
 from benchmark.measure import Command, Unmeasurable, median_walls, run
-from benchmark.report import Row, at_most, duration
+from benchmark.report import Row, at_most, duration, whole_run
 from benchmark.students import Student, half_wrong
 
 _RIGHT = Student(0)
@@ -45,6 +45,8 @@ def lab(bench: Bench) -> Iterator[Row]:
         f"{duration(usage.cpu)} less {duration(drawing)}, against {duration(inside)}",
         (usage.cpu - drawing) / inside,
     )
+    # The lab times the functions by the wall clock, so a busy machine would flatter that ratio.
+    yield whole_run("`mctd lab`", usage)
     yield Row(f"`mctd lab {large}`", duration(run(Command(words + large.split(), folder)).wall))
 
 

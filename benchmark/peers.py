@@ -12,7 +12,7 @@ from collections.abc import Iterator
 
 from benchmark.bench import Bench, verified
 from benchmark.measure import Command, Unmeasurable, Usage, run
-from benchmark.report import Row, at_least, duration, for_all
+from benchmark.report import Row, at_least, duration, for_all, whole_run
 from benchmark.students import Student, half_wrong
 
 _OTTER_TESTS = """\
@@ -60,8 +60,8 @@ def nbgrader(bench: Bench) -> Iterator[Row]:
 
     yield compared(30, "wall", ours.usage.wall, theirs.wall, start_up.wall)
     yield compared(15, "CPU", ours.usage.cpu, theirs.cpu, start_up.cpu)
-    yield _whole_run("`mctd grade`", ours.usage)
-    yield _whole_run("`nbgrader autograde`", theirs)
+    yield whole_run("`mctd grade`", ours.usage)
+    yield whole_run("`nbgrader autograde`", theirs)
     yield ours.verified()
     with Gradebook(f"sqlite:///{autograde.cwd / 'gradebook.db'}") as book:
         scores = {student: book.find_submission("mctd", student.name).score for student in sample}
@@ -117,13 +117,3 @@ def _once_each(bench: Bench, peer: str, usages: list[Usage]) -> Iterator[Row]:
             f"{peer} on {len(usages)} submissions in turn, against `mctd grade`: {clock} time each"
         )
         yield Row(what, f"{duration(their)} against {duration(our)}", their / our)
-
-
-def _whole_run(name: str, usage: Usage) -> Row:
-    return Row(
-        f"The whole run of {name}",
-        f"{duration(usage.wall)}, with {duration(usage.cpu)} of CPU time; "
-        f"the whole machine used {duration(usage.machine_cpu)} meanwhile",
-        target="an otherwise idle machine",
-        met=usage.machine_cpu < 1.1 * usage.cpu + 0.1,
-    )

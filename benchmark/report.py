@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import psutil
 
+from benchmark.measure import Usage
+
 _PACKAGES = ("mctd", "numpy", "pytest", "hypothesis", "nbgrader", "ipykernel")
 
 
@@ -40,6 +42,16 @@ def for_all(what: str, holds: dict[str, bool]) -> Row:
     measured = f"{len(holds) - len(exceptions):,} of {len(holds):,}"
     measured += f"; not {', '.join(exceptions[:5])}" if exceptions else ""
     return Row(what, measured, None, "all", not exceptions)
+
+
+def whole_run(name: str, usage: Usage) -> Row:
+    return Row(
+        f"The whole run of {name}",
+        f"{duration(usage.wall)}, with {duration(usage.cpu)} of CPU time; "
+        f"the whole machine used {duration(usage.machine_cpu)} meanwhile",
+        target="an otherwise idle machine",
+        met=usage.machine_cpu < 1.1 * usage.cpu + 0.1,
+    )
 
 
 def duration(seconds: float) -> str:
