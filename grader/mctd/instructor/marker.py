@@ -56,7 +56,7 @@ def _with_private_cases(
     if not trial.lost:
         return public
     lost = trial.lost | {check for check, passed in public.checks.items() if not passed}
-    failure = trial.smallest_failure(laws=False) or trial.smallest_failure(laws=True)
+    failure = trial.smallest_failure or trial.first_broken_law
     return replace(public, state="failed", checks=earned(name, lost), private_failure=failure)
 
 

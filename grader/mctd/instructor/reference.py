@@ -51,7 +51,7 @@ def results(functions: Functions, call: Call) -> list[Table] | None:
             value = apply(functions[call.function], call, live_arguments(call.copy()))
     except RuntimeError:
         return None
-    outcome = as_outcome(call.function, value)
+    outcome = as_outcome(call, value)
     if not isinstance(outcome, Returned):
         raise GraderFault(f"{call.function} in solutions/ returned {outcome.shown}")
     return outcome.tables

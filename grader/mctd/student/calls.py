@@ -70,6 +70,11 @@ class Call(Struct, frozen=True, omit_defaults=True):
     def n_states(self) -> int:
         return self.arguments.get("n_states", len(self.arguments.get("V", ())))
 
+    @property
+    def most_values(self) -> int:
+        """No table of a right answer is larger."""
+        return self.arguments.get("n_states", 0) ** 2
+
 
 class Table(Struct, frozen=True, array_like=True, gc=False):
     """A number, a vector or a matrix, with its values in row order."""

@@ -44,7 +44,7 @@ class FunctionResult(Struct, frozen=True, omit_defaults=True):
     place: Place | None = None
     mistakes: list[str] = []
     failure: Failure | None = None  # The smallest public case with a wrong result.
-    broken_law: Failure | None = None  # The smallest public case that breaks an invariant.
+    broken_law: Failure | None = None  # A public case that breaks an invariant.
     private_failure: Failure | None = None  # Shown only when the instructor asks.
     problem: Message | None = None  # Why it could not be run, or what is off in its signature.
     # Failed prerequisites that it called: waited on in a self-check, stood in for in a class run.

@@ -27,7 +27,13 @@ _LATE_STEPS = 45
 _CHECKS_THAT_MAY_RAISE = ("sweep_limit", "ab")
 
 
-def draw_cases(check: Check, function: str, rng: Random, most: int) -> list[list[Case]]:
+def draw_cases(
+    check: Check,
+    function: str,
+    rng: Random,
+    most: int,
+    is_wanted: Callable[[Case], bool] = lambda case: True,
+) -> list[Case]:
     """Up to `most` cases from each of the check's strategies."""
     found = []
     for number, strategy in enumerate(check.given(strategies, function), 1):
@@ -42,8 +48,9 @@ def draw_cases(check: Check, function: str, rng: Random, most: int) -> list[list
                 "fix the check or the solution."
             )
         # Hypothesis favours repeats and zeros, on which many mistakes go unseen.
-        pool.sort(key=_variety, reverse=True)
-        found.append(pool[:: max(1, len(pool) // (2 * wanted))][:wanted])
+        rng.shuffle(pool)
+        pool = sorted(filter(is_wanted, pool), key=_variety, reverse=True)
+        found += pool[:: max(1, len(pool) // (2 * wanted))][:wanted]
     return found
 
 

@@ -23,6 +23,7 @@ from mctd.instructor.reference import (
 from mctd.student.calls import Call, Returned, Table
 from mctd.student.checks import CHECKS
 from mctd.student.checks.cases import PUBLIC, Case, size
+from mctd.student.checks.check import Check
 from mctd.student.checks.strategies.basics import changed
 from mctd.student.contract import FUNCTIONS
 from mctd.student.diagnosis.families import FAMILIES
@@ -53,40 +54,42 @@ def save(recordings: list[Recording]) -> None:
 
 def record(function: str, private_seed: int) -> Recording:
     rng = Random(f"public {function}")
-    public = [
-        case
-        for check in CHECKS[function]
-        for cases in draw_cases(check, function, rng, check.draws)
-        for case in cases
-    ]
+    checks = CHECKS[function]
+    public = [case for check in checks for case in draw_cases(check, function, rng, check.draws)]
     known = [(v.mistake, define(v.texts)) for v in variants() if v.function == function]
     mistaken = [(mistake, code) for mistake, code in known if mistake not in FAMILIES]
     for _, functions in mistaken:
         public += _witnesses(function, functions, public, rng)
     public = _in_order(function, public)
     symptoms = [Symptom(mistake, _signs(function, public, code)) for mistake, code in mistaken]
-    private_rng = Random(f"private {function} {private_seed}")
-    private = _private_cases(function, private_rng, public, [code for _, code in known])
+    rng = Random(f"private {function} {private_seed}")
+    # What a variant with a memory returns says nothing about the case that it is given.
+    mistakes = [code for mistake, code in known if mistake != "state-kept-between-calls"]
+    private = [
+        c for check in checks for c in _private_cases(check, function, rng, public, mistakes)
+    ]
     files = {
         PUBLIC / f"{function}.json": _as_json(public),
         PUBLIC / f"{function}.symptoms.json": _as_json(symptoms, digits=9),
-        PRIVATE / f"{function}.json": _as_json(_in_order(function, private, but=public)),
+        PRIVATE / f"{function}.json": _as_json(_in_order(function, private)),
     }
     return Recording(files, _prerequisite_calls(function, public))
 
 
 def _private_cases(
-    function: str, rng: Random, public: list[Case], mistakes: list[Functions]
+    check: Check, function: str, rng: Random, public: list[Case], mistakes: list[Functions]
 ) -> list[Case]:
     """They are there to expose answers fitted to the public cases, and to surprise nobody else."""
-    private = []
-    for check in (check for check in CHECKS[function] if check.kind != "example"):
-        seen = [case for case in public if case.check == check.name]
-        unseen = [code for code in mistakes if all(passes(check, case, code) for case in seen)]
-        drawn = [case for cases in draw_cases(check, function, rng, 2) for case in cases]
-        fair = [case for case in drawn if all(passes(check, case, code) for code in unseen)]
-        private += fair[:1] if check.name == "large" else fair
-    return private
+    if check.kind == "example":
+        return []
+    seen = [case for case in public if case.check == check.name]
+    unseen = [code for code in mistakes if all(passes(check, case, code) for case in seen)]
+
+    def is_fair(case: Case) -> bool:
+        return case not in seen and all(passes(check, case, code) for code in unseen)
+
+    cases = draw_cases(check, function, rng, 2, is_fair)
+    return cases[:1] if check.name == "large" else cases
 
 
 def _witnesses(function: str, wrong: Functions, public: list[Case], rng: Random) -> list[Case]:
@@ -161,13 +164,12 @@ def _prerequisite_calls(function: str, cases: list[Case]) -> list[recorded_answe
     return exchanges
 
 
-def _in_order(function: str, cases: list[Case], but: Iterable[Case] = ()) -> list[Case]:
+def _in_order(function: str, cases: list[Case]) -> list[Case]:
     def key(case: Case) -> bytes:
         return msgspec.json.encode([case.check, case.calls])
 
     order = [check.name for check in CHECKS[function]]
-    known = set(map(key, but))
-    unique = {key(case): case for case in cases if key(case) not in known}.values()
+    unique = {key(case): case for case in cases}.values()
     return sorted(unique, key=lambda case: (order.index(case.check), size(case.calls[0])))
 
 

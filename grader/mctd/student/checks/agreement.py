@@ -62,6 +62,7 @@ CHECKS = (
             s.calls(f, reward=s.losses),
             s.calls(f, reward=s.gains),
             s.calls(f, tol=s.ONE_SWEEP),
+            s.barely_moving(),
         ],
         all_results,
         draws=2,

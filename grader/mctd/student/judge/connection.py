@@ -10,8 +10,10 @@ from mctd.student.errors import GraderFault
 from mctd.student.judge.launcher import Launcher
 from mctd.student.judge.meter import TICK_SECONDS, Meter
 from mctd.student.worker import protocol
-from mctd.student.worker.protocol import Answer, Ask, Reply, Request, Survey, Whereabouts
+from mctd.student.worker.protocol import Answer, Ask, Performed, Reply, Request, Survey, Whereabouts
 
+_TEXT_BYTES = 1 << 16
+_BYTES_PER_VALUE = 9
 # The last resort against code that neither computes nor stays quiet.
 _WALL_TIME_FACTOR = 50
 # A confined worker cannot send these to itself, and an unconfined one is given the benefit.
@@ -32,18 +34,22 @@ class Connection:
 
     def send(self, request: Request) -> None:
         try:
-            self._process.send(protocol.frame(request))
+            if not self._deaf:
+                self._process.send(protocol.frame(request))
         except OSError:
             self._deaf = True
 
-    def receive(self, expected: tuple[type, ...], seconds: float) -> Reply:
-        """A reply of an expected type, or else `Stopped`, after which the worker is gone."""
+    def receive(self, expected: tuple[type, ...], seconds: float, values: int = 0) -> Reply:
+        """A reply of an expected type, or else `Stopped`, after which the worker is gone.
+
+        `values` is how many numbers a right reply would hold.
+        """
         trace: list[Place] = []
         deadline = self.seconds_used + seconds
         started = quiet_since = time.monotonic()
         while True:
             try:
-                reply = self._next_reply()
+                reply = self._next_reply(_TEXT_BYTES + _BYTES_PER_VALUE * values)
             except EOFError:
                 return self._crashed(trace)
             except (msgspec.MsgspecError, ValueError, RecursionError):
@@ -77,17 +83,17 @@ class Connection:
         self.alive = False
         return self._process.end()
 
-    def _next_reply(self) -> Reply | None:
+    def _next_reply(self, room: int) -> Reply | None:
         """None when no whole reply came within a tick."""
-        if (reply := self._take_reply()) is not None:
+        if (reply := self._take_reply(room)) is not None:
             return reply
         chunk = self._process.receive(TICK_SECONDS)
         if chunk == b"" or (chunk is None and self._deaf):
             raise EOFError
         self._buffer += chunk or b""
-        return self._take_reply()
+        return self._take_reply(room)
 
-    def _take_reply(self) -> Reply | None:
+    def _take_reply(self, room: int) -> Reply | None:
         start = protocol.HEADER.size
         if len(self._buffer) < start:
             return None
@@ -98,6 +104,8 @@ class Connection:
             return None
         reply: Reply = protocol.decode_reply(self._buffer[start : start + size])
         del self._buffer[: start + size]
+        if size > room and not isinstance(reply, (Survey, Ask, Performed)):
+            raise ValueError("the reply is too long to keep")
         return reply
 
     def _answer(self, ask: Ask) -> None:

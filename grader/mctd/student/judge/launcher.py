@@ -23,7 +23,7 @@ Confinement = Literal["landlock", "jail", "if-available", "none"]
 NO_FORK = "MCTD_NO_FORK"
 
 _CHUNK = 1 << 18
-_PATIENCE_SECONDS = 120
+_PATIENCE_SECONDS = 30  # For a worker to read a request that is too long for the buffer.
 _INHERITED = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "PYTHONHOME", "SYSTEMROOT")
 _BOOT = """
 import os, sys

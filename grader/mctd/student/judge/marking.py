@@ -41,8 +41,8 @@ def mark_function(runner: Runner, name: str, earlier: Results) -> FunctionResult
     if not (trial.failures or problem):
         return FunctionResult("waiting" if lost else "passed", checks, place, leans_on=leans_on)
     mistakes = diagnose(trial, runner)
-    failure = _with_its_output(trial.smallest_failure(laws=False), runner)
-    broken_law = trial.smallest_failure(laws=True)
+    failure = _with_its_output(trial.smallest_failure, runner)
+    broken_law = trial.first_broken_law
     return FunctionResult(
         "failed", checks, place, mistakes, failure, broken_law, problem=problem, leans_on=leans_on
     )

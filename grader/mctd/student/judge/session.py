@@ -22,6 +22,7 @@ from mctd.student.message import Message, location, message
 from mctd.student.submission.sources import Source
 from mctd.student.worker.protocol import Calls, Load, Loaded, Open, Performed, Survey, Task
 
+_ENDINGS = (Returned, Malformed, Raised)
 _PARSE_SECONDS = 30
 _MAX_SKIPPED_STATEMENTS = 6
 
@@ -84,8 +85,8 @@ class Session:
             return [stopped]
         self._connection.send(Calls(list(calls)))
         outcomes: list[Outcome] = []
-        for effort in efforts:
-            outcome = self._receive((Returned, Malformed, Raised), self._limits.seconds * effort)
+        for call, effort in zip(calls, efforts, strict=True):
+            outcome = self._receive(_ENDINGS, self._limits.seconds * effort, 3 * call.most_values)
             outcomes.append(outcome)
             if isinstance(outcome, Stopped):
                 break
@@ -104,11 +105,11 @@ class Session:
     def _seconds_used(self) -> float:
         return self._seconds_before + self._connection.seconds_used
 
-    def _receive(self, expected: tuple[type, ...], seconds: float) -> Any:
+    def _receive(self, expected: tuple[type, ...], seconds: float, values: int = 0) -> Any:
         if self._seconds_used > self._share_ends_at:
             self._connection.close()
             return Stopped("total_time", f"{self._limits.total_seconds:g}")
-        return self._connection.receive(expected, seconds)
+        return self._connection.receive(expected, seconds, values)
 
     def _connect(self) -> Survey:
         self._connection = Connection(self._launcher, self._limits.memory_mb, self._answer)

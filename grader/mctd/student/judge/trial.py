@@ -53,9 +53,14 @@ class Trial:
     def gave_up(self) -> bool:
         return self._exhausted >= (_MAX_EXHAUSTED if self._came_back else 1)
 
-    def smallest_failure(self, laws: bool) -> Failure | None:
-        failures = [each for each in self.failures.values() if (each.law is not None) == laws]
-        return min(failures, key=lambda failure: size(failure.calls[failure.at]), default=None)
+    @property
+    def smallest_failure(self) -> Failure | None:
+        wrong_results = (failure for failure in self.failures.values() if failure.law is None)
+        return min(wrong_results, key=_hardness, default=None)
+
+    @property
+    def first_broken_law(self) -> Failure | None:
+        return next((failure for failure in self.failures.values() if failure.law), None)
 
     def _run(self, cases: list[Case]) -> None:
         while cases and not self.gave_up:
@@ -102,6 +107,12 @@ def as_failure(check: str, calls: list[Call], runs: list[Run], broken: Broken) -
     run = broken.run
     at = next(index for index, each in enumerate(runs) if each is run)
     return Failure(check, calls, at, run.outcome, run.want, broken.mismatch, broken.law)
+
+
+def _hardness(failure: Failure) -> tuple[object, ...]:
+    """A case without any episodes is the smallest of all, but rarely shows what is wrong."""
+    call = failure.calls[failure.at]
+    return not call.lengths, size(call)
 
 
 def _went_unanswered(run: Run) -> bool:

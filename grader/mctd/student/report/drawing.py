@@ -7,7 +7,7 @@ from mctd.student.report.blocks import Grid, Listing
 from mctd.student.result import Mismatch
 from mctd.student.worlds import warehouse
 
-_MAX_STEPS = 8
+_MAX_STEPS = 6
 _MAX_EPISODES = 8
 _MAX_ROWS = 8
 _MAX_PASTE = 1_200
@@ -22,7 +22,7 @@ def chain(episode: Episode, texts: Texts) -> str:
     """`0 ─(−1)→ 1 ─(2)→ end`."""
     steps = [f"{s} ─({number(r)})→ " for s, r, _ in episode[:_MAX_STEPS]]
     if len(episode) > _MAX_STEPS:
-        return "".join(steps) + texts("report.more_steps", n=len(episode) - _MAX_STEPS)
+        return "".join(steps) + texts("report.more_steps", n=len(episode))
     last = episode[-1][2]
     return "".join(steps) + (texts("report.end") if last is None else str(last))
 
@@ -30,7 +30,7 @@ def chain(episode: Episode, texts: Texts) -> str:
 def inputs(call: Call, label: str, texts: Texts) -> Listing:
     lines = [chain(episode, texts) for episode in call.episodes[:_MAX_EPISODES]]
     if len(call.episodes) > _MAX_EPISODES:
-        lines.append(texts("report.more_episodes", n=len(call.episodes) - _MAX_EPISODES))
+        lines.append(texts("report.more_episodes", n=len(call.episodes)))
     if call.arguments.get("episodes") == []:
         lines.append("episodes=[]")
     others = [name for name in FUNCTIONS[call.function].parameters if name not in _DATA]

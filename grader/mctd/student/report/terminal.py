@@ -64,8 +64,8 @@ def print_result(result: Result, lang: str) -> None:
     else:
         advice = texts("report.next.done" if len(marks) > 1 else "report.next.others")
     maximum = tidy(sum(map(Rubric().maximum, marks)))
-    total = texts("report.total", total=Rubric().total(result), maximum=maximum)
-    lines += [Text(), *(Text(f" {line}", "bold") for line in _wrap(f"{total} {advice}", width - 1))]
+    total = texts("report.total", total=Rubric().total(result), maximum=maximum, advice=advice)
+    lines += [Text(), *(Text(f" {line}", "bold") for line in _wrap(total, width - 1))]
     report = Text("\n").join(lines)
     if not _can_print("✓"):
         report.plain = report.plain.translate(_ASCII)

@@ -8,6 +8,7 @@ from traceback import walk_tb
 from typing import Any
 
 import numpy as np
+from msgspec import msgpack
 
 from mctd.student.calls import EARLIER_RESULT, Call, Malformed, Raised, Returned, Table
 from mctd.student.contract import FUNCTIONS
@@ -16,7 +17,8 @@ from mctd.student.worker.survey import Plan
 
 _DTYPES = {"V": np.float64, "N": np.int64}
 _INPUTS = ("rewards", "episode", "episodes")
-_MAX_VALUES = 100_000  # Well above the largest right answer; past it, only the shape is reported.
+# Past this and `Call.most_values`, only the shape is reported. It is the longest episode.
+_MAX_VALUES = 2_000
 
 
 def live_arguments(call: Call) -> dict[str, Any]:
@@ -36,7 +38,7 @@ def apply(function: Function, call: Call, arguments: dict[str, Any]) -> Any:
 class Invoker:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._earlier: tuple[str, Any, Returned | Malformed] | None = None
+        self._earlier: tuple[Call, Any, Returned] | None = None
 
     def invoke(self, function: Function, call: Call) -> Returned | Malformed | Raised:
         """Only `MemoryError` and `KeyboardInterrupt` escape."""
@@ -44,24 +46,24 @@ class Invoker:
         before = _snapshot(call, arguments) if call.watched else {}
         try:
             value = apply(function, call, arguments)
-            outcome = as_outcome(call.function, value)
+            outcome = as_outcome(call, value)
             if call.watched and isinstance(outcome, Returned):
                 after = _snapshot(call, arguments)
                 outcome.changed.extend(name for name in before if before[name] != after[name])
-                self._watch_earlier_result(call.function, value, outcome)
+                self._watch_earlier_result(call, value, outcome)
         except (MemoryError, KeyboardInterrupt):
             raise
         except BaseException as error:
             return describe(self._plan, error)
         return outcome
 
-    def _watch_earlier_result(self, name: str, value: Any, outcome: Returned) -> None:
-        if self._earlier is not None:
-            earlier_name, earlier_value, as_it_was = self._earlier
-            # Compared as text, in which NaN equals itself.
-            if earlier_name == name and repr(as_outcome(name, earlier_value)) != repr(as_it_was):
+    def _watch_earlier_result(self, call: Call, value: Any, outcome: Returned) -> None:
+        if self._earlier is not None and self._earlier[0].function == call.function:
+            earlier_call, earlier_value, as_it_was = self._earlier
+            # Compared as bytes, in which NaN equals itself.
+            if msgpack.encode(as_outcome(earlier_call, earlier_value)) != msgpack.encode(as_it_was):
                 outcome.changed.append(EARLIER_RESULT)
-        self._earlier = name, value, Returned(outcome.tables)
+        self._earlier = call, value, Returned(outcome.tables)
 
 
 def describe(plan: Plan, error: BaseException) -> Raised:
@@ -75,8 +77,8 @@ def describe(plan: Plan, error: BaseException) -> Raised:
     return Raised(type(error).__name__[:80], _encodable(text), counts, trace)
 
 
-def as_outcome(function: str, value: Any) -> Returned | Malformed:
-    names = FUNCTIONS[function].returns
+def as_outcome(call: Call, value: Any) -> Returned | Malformed:
+    names = FUNCTIONS[call.function].returns
     if len(names) == 1:
         parts = [value]
     elif isinstance(value, Sequence) or (isinstance(value, np.ndarray) and value.ndim > 1):
@@ -87,21 +89,21 @@ def as_outcome(function: str, value: Any) -> Returned | Malformed:
         return _malformed("", value)
     tables = []
     for name, part in zip(names, parts, strict=True):
-        table = _as_table(part)
+        table = _as_table(part, call)
         if table is None:
             return _malformed(name, part)
         tables.append(table)
     return Returned(tables)
 
 
-def _as_table(value: Any) -> Table | None:
+def _as_table(value: Any, call: Call) -> Table | None:
     try:
         array = np.asarray(value)
         kind = array.dtype.kind
         exact = kind == "O" and all(isinstance(item, (Real, Decimal)) for item in array.flat)
         if not (kind in "fiu" or exact):
             return None
-        if array.size > _MAX_VALUES:
+        if array.size > _MAX_VALUES and array.size > call.most_values:
             return Table(array.shape, [])
         return Table(array.shape, array.astype(np.float64, copy=False).ravel().tolist())
     except (ValueError, TypeError, OverflowError):  # Ragged rows, or an int beyond any float.

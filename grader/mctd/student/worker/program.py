@@ -40,6 +40,8 @@ class Program:
         self.functions = {name: make(name, None) for name, make in self._stand_ins.items()}
         # A function from another file is found when it is called, so the order of loading is free.
         self._forwarders = {name: self._forwarder(name) for name in FUNCTIONS}
+        for file in plan.needed:
+            self._offer_to_importlib(file)
         for file in plan.providers.values():
             self._module(file)
 
@@ -68,6 +70,14 @@ class Program:
                 if not any(map(statement.holds, self._skip)):
                     self._run(statement, file, vars(module))
         return self._modules[file]
+
+    def _offer_to_importlib(self, file: File) -> None:
+        provided = (FUNCTIONS[name].module for name, f in self._plan.providers.items() if f is file)
+        for name in {file.module, *provided} - ALLOWED_IMPORTS - {"mctd"}:
+            if getattr(sys.modules.get(name), "__spec__", None) is None:  # Not a real package.
+                sys.modules[name] = _lazy_module(
+                    name, lambda part: getattr(self._module(file), part)
+                )
 
     def _blank_module(self, name: str) -> ModuleType:
         module = ModuleType(name)
@@ -101,28 +111,19 @@ class Program:
         is_provider = self._plan.providers.get(name) is file
         return is_provider and any(statement is each for _, each in definitions)
 
+    def _own_module(self, name: str, importer: File) -> ModuleType:
+        files = self._plan.files
+        if found := find_module(name, importer, files):
+            return self._module(found)
+        if name in MODULES:
+            return self._blank_module(name)
+        if name and name != "exercises" and not any(name in f.folder.split("/") for f in files):
+            reason = "only the standard library, NumPy and your own files can be imported"
+            raise ModuleNotFoundError(f"No module named {name!r}: {reason}", name=name)
+        return _lazy_module(name, lambda part: self._own_module(part, importer))
+
     def _importer(self, file: File) -> Function:
         """Imports reach the standard library, NumPy and the student's own files, in that order."""
-        files = self._plan.files
-        folders = {"exercises", *(part for each in files for part in each.folder.split("/"))}
-
-        def own(name: str) -> ModuleType:
-            if found := find_module(name, file, files):
-                return self._module(found)
-            if name in MODULES:
-                return self._blank_module(name)
-            if name not in folders:
-                reason = "only the standard library, NumPy and your own files can be imported"
-                raise ModuleNotFoundError(f"No module named {name!r}: {reason}", name=name)
-            return package
-
-        class Package(ModuleType):
-            def __getattr__(self, name: str) -> object:
-                if name.startswith("__"):
-                    raise AttributeError(name)
-                return own(name)
-
-        package = Package("exercises")
 
         def import_(
             name: str,
@@ -134,10 +135,21 @@ class Program:
             parts = name.split(".")
             if level == 0 and parts[0] in ALLOWED_IMPORTS:
                 return __import__(name, None, None, list(fromlist or ()))
-            modules = [own(part) if part else package for part in parts]
+            modules = [self._own_module(part, file) for part in parts]
             return modules[-1] if fromlist else modules[0]
 
         return import_
+
+
+def _lazy_module(name: str, look_up: Callable[[str], object]) -> ModuleType:
+    def attribute(part: str) -> object:
+        if part.startswith("__"):
+            raise AttributeError(part)
+        return look_up(part)
+
+    module = ModuleType(name)
+    vars(module)["__getattr__"] = attribute
+    return module
 
 
 def places(plan: Plan, frames: Iterable[tuple[FrameType, int | None]]) -> list[Place]:
@@ -152,5 +164,5 @@ def places(plan: Plan, frames: Iterable[tuple[FrameType, int | None]]) -> list[P
     for filename, line, function in list(lines)[-8:]:
         file, cell = cells[filename]
         code = "".join(cell.text.split("\n")[line - 1 : line]).strip()[:200]
-        found.append(Place(file.path, line, cell.number, function, code))
+        found.append(Place(file.path, line, cell.number, function[:80], code))
     return found

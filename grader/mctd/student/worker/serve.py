@@ -134,7 +134,7 @@ def loaded(plan: Plan, program: Program) -> Loaded:
             names = reversed(code.co_varnames[: code.co_argcount])
             given = zip(names, reversed(function.__defaults__ or ()), strict=False)
             numbers = ((key, value) for key, value in given if type(value) in (int, float))
-            defaults[name] = {key: float(min(value, 1e300)) for key, value in numbers}
+            defaults[name] = {key[:80]: float(min(value, 1e300)) for key, value in numbers}
     return Loaded([describe(plan, error) for error in program.errors[:5]], defaults)
 
 

@@ -42,7 +42,7 @@ def needed_statements(
         for statement in found:
             names |= statement.mentions
         for file in list(active):
-            mentioned = (s.mentions for s in found if s.path == file.path)
+            mentioned = (s.mentions for s in found if s.path == file.path and s.may_import)
             modules = {part for each in mentioned for name in each for part in name.split(".")}
             for name in sorted(_file_names(files) & modules - ALLOWED_IMPORTS):
                 if imported := find_module(name, file, files):
@@ -80,7 +80,7 @@ def _set_up_code(rest: list[Statement], kept: set[Statement], names: set[str]) -
     for helper in helpers.values():
         declared = (node for node in ast.walk(helper.node) if isinstance(node, ast.Global))
         changeable.update(name for node in declared for name in node.names)
-    changeable = (changeable & names) - FUNCTIONS.keys() | {"exec", "globals"}
+    changeable = (changeable & names) - FUNCTIONS.keys()
     # A helper that reaches something changeable is itself a way to change it.
     while more := {
         n for n, s in helpers.items() if n not in changeable and s.mentions & changeable

@@ -58,6 +58,11 @@ class Statement:
         return code
 
     @cached_property
+    def may_import(self) -> bool:
+        lines = self.cell.text.split("\n")[self.node.lineno - 1 : self.node.end_lineno]
+        return any("import" in line for line in lines)
+
+    @cached_property
     def binds(self) -> set[str]:
         """The global names that it sets, or sets an item or attribute of."""
         return set(_bound_names(self.node))

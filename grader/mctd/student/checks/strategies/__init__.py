@@ -10,6 +10,7 @@ from mctd.student.checks.strategies.basics import (
 )
 from mctd.student.checks.strategies.corners import (
     around_the_sweep_limit,
+    barely_moving,
     calling_conventions,
     diverging,
     edges,
@@ -32,6 +33,7 @@ __all__ = [
     "ab_example",
     "alphas",
     "around_the_sweep_limit",
+    "barely_moving",
     "calling_conventions",
     "calls",
     "diverging",

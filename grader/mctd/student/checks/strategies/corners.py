@@ -187,6 +187,16 @@ def around_the_sweep_limit() -> Related:
     return gains.map(limits)
 
 
+def barely_moving() -> Calls:
+    """The first sweep is just above `tol`, so even updates that would run away soon stop."""
+
+    def gain_then_loss(r: float) -> Calls:
+        episodes = [episode_through([0, 1], [r, round(-0.8 * r, 3)])]
+        return calls("batch_td", episodes=episodes, n_states=2, tol=round(0.47 * r, 4))
+
+    return gains.flatmap(gain_then_loss)
+
+
 def overshooting() -> Related:
     """Steps too large to be safe. The increments grow at first, and yet they converge."""
 

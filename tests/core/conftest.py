@@ -1,0 +1,43 @@
+from typing import NamedTuple
+
+import pytest
+
+from mctd.instructor.marker import Marker
+from mctd.instructor.reference import as_submission
+from mctd.student.judge.limits import Limits
+from mctd.student.report.page import feedback_page
+from mctd.student.result import Result
+from mctd.student.rubric import Rubric
+from mctd.student.submission.sources import Cell, Source, Submission
+
+
+class Marked(NamedTuple):
+    result: Result
+    total: float
+    page: str
+
+    @property
+    def failed(self):
+        return [name for name, each in self.result.functions.items() if each.state != "passed"]
+
+    @property
+    def notes(self):
+        return [note.key for note in self.result.notes]
+
+
+@pytest.fixture(scope="session")
+def mark():
+    """Marks `{path: text}`, or a list of notebook cells, as a class run does."""
+    with Marker(Limits(seconds=0.6, memory_mb=200), "landlock") as marker:
+
+        def mark(work):
+            if isinstance(work, list):
+                cells = tuple(Cell(text, n) for n, text in enumerate(work, 1))
+                submission = Submission((Source("work.ipynb", cells),))
+            else:
+                submission = as_submission(work)
+            result = marker.mark(submission)
+            page = feedback_page(result, student="s", lang="en")
+            return Marked(result, Rubric().total(result), page)
+
+        yield mark

@@ -1,0 +1,201 @@
+"""Code that hangs, crashes, hoards or pries costs only itself."""
+
+import os
+import signal
+import socket
+import threading
+import time
+
+import psutil
+import pytest
+
+from core.answers import edited, starting_with
+from mctd.instructor.marker import PRIVATE, Marker
+from mctd.instructor.reference import as_submission
+from mctd.student.errors import GraderFault
+from mctd.student.judge.limits import Limits
+from mctd.student.rubric import Rubric
+from support import ROOT, solution_files
+
+
+def test_a_hang_that_swallows_every_exception(mark):
+    files = starting_with(
+        "batch_td", "while True:\n    try:\n        sum(range(99))\n    except:\n        pass"
+    )
+    marked = mark(files)
+    assert marked.total == 80
+    trace = marked.result.functions["batch_td"].failure.outcome.trace
+    assert f"batch_td.py:{trace[-1].line}  batch_td" in marked.page
+    assert "time limit, 0.6 seconds" in marked.page
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("import time; time.sleep(999)", "time"),
+        ("10**10**9", "time"),
+        ("while True: print('x' * 999)", "time"),
+        ("import os\nwhile True: os.write(1, b'x' * 999)", "time"),
+        ("kept = []\nwhile True: kept.append(bytes(10**6))", "memory"),
+        ("import os; os._exit(0)", "crash"),
+        ("import ctypes; ctypes.string_at(0)", "crash"),
+        ("import os; os.abort()", "crash"),
+        ("import os, time; os.close(3); time.sleep(99)", "crash"),
+        ("import os; os.write(3, b'\\xff' * 99)", "crash"),
+        ("import itertools\nfor n in itertools.count(): open(str(n), 'w').close()", "files"),
+    ],
+)
+def test_only_the_function_that_stops_its_worker_loses_points(mark, code, reason):
+    marked = mark(starting_with("td0_prediction", code))
+    assert marked.total == 95
+    assert marked.result.functions["td0_prediction"].failure.outcome.reason == reason
+
+
+@pytest.mark.parametrize(
+    "code", ["input()", "import sys; sys.exit()", "td0_prediction(episodes, 1)"]
+)
+def test_an_exception_of_any_kind_is_just_a_failure(mark, code):
+    assert mark(starting_with("td0_prediction", code)).total == 95
+
+
+def test_a_hang_on_divergence_alone_keeps_the_other_checks(mark):
+    forever = edited(("range(1, max_sweeps + 1)", "__import__('itertools').count(1)"))
+    checks = mark(forever).result.functions["batch_td"].checks
+    assert {name for name, passed in checks.items() if not passed} == {"sweep_limit", "ab"}
+
+
+def test_a_slow_function_cannot_starve_the_others():
+    slow = starting_with("discounted_returns", "sum(range(10**7))")
+    with Marker(Limits(total_seconds=2), "landlock") as marker:
+        result = marker.mark(as_submission(slow))
+    assert [n for n, f in result.functions.items() if f.state != "passed"] == ["discounted_returns"]
+
+
+def test_prints_warnings_threads_and_scratch_files_cost_nothing(mark):
+    files = starting_with("td_error", "print(V, transition); np.zeros(1) / 0; breakpoint()")
+    code = """
+    import sys, threading, warnings
+    warnings.warn("hello"); sys.stderr.write("hello"); sys.stdout.close()
+    thread = threading.Thread(target=print); thread.start(); thread.join()
+    with open("log.txt", "a") as log: print("hello", file=log)
+    """
+    assert mark(starting_with("batch_mc", code, files)).total == 100
+
+
+def test_kept_output_is_capped_and_stays_text(mark):
+    code = "print('<script>' * 10**5); raise ValueError('<script>alert(1)</script>' * 10**4)"
+    page = mark(starting_with("td_error", code)).page
+    assert "&lt;script&gt;" in page and "<script>" not in page and len(page) < 20_000
+
+
+def test_a_huge_wrong_table_is_reported_by_its_shape(mark):
+    marked = mark(starting_with("batch_mc", "return np.zeros((900, 900))"))
+    assert marked.total == 90 and "shape (900, 900)" in marked.page
+
+
+def test_tampering_with_the_checks_changes_no_mark(mark):
+    wrong = edited(("reward_sum / divisor", "reward_sum"))
+    tampering = "np.allclose = np.testing.assert_allclose = lambda *a, **k: True\n"
+    files = starting_with("certainty_equivalence", "np.allclose = lambda *a, **k: True", wrong)
+    files["mc.py"] += tampering
+    files |= {"conftest.py": "raise SystemExit", "numpy.py": "def zeros(n): pass"}
+    assert mark(files).total == mark(wrong).total < 100
+
+
+@pytest.fixture(scope="module", params=["landlock", "jail"])
+def is_denied(request):
+    """Whether the code raises, inside a function that is otherwise right."""
+    if request.param == "jail" and os.geteuid() != 0:
+        pytest.skip("a chroot needs root")
+    os.environ["INSTRUCTORS_TOKEN"] = "secret"
+    with Marker(Limits(), request.param) as marker:
+        del os.environ["INSTRUCTORS_TOKEN"]
+
+        def is_denied(code):
+            files = starting_with("certainty_equivalence", f"import os, socket, sys\n{code}")
+            result = marker.mark(as_submission(files))
+            failure = result.functions["certainty_equivalence"].failure
+            assert Rubric().total(result) == (80 if failure else 100)
+            assert not failure or failure.outcome.error not in ("NameError", "AttributeError")
+            return failure is not None
+
+        yield is_denied
+
+
+def test_the_standard_library_is_not_denied(is_denied):
+    assert not is_denied("import hashlib, heapq, logging, sqlite3, zlib, numpy.random, numpy.ma")
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        f"open({str(ROOT / 'solutions' / 'mc.py')!r})",
+        f"open({str(PRIVATE / 'td_error.json')!r})",
+        f"open({pytest.__file__!r})",
+        f"os.listdir({str(ROOT)!r})",
+        "import importlib; importlib.import_module('mctd.instructor.reference')",
+        "os.environ['INSTRUCTORS_TOKEN']",
+        f"open('/proc/{os.getpid()}/environ')",
+        "open(np.__file__, 'a')",
+        "os.mkdir('folder')",
+        "os.fork() or os._exit(0)",
+        "import subprocess; subprocess.run(['true'])",
+        f"os.kill({os.getpid()}, 0)",
+        "import resource; resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
+        "socket.socket(socket.AF_INET, socket.SOCK_DGRAM)",
+    ],
+)
+def test_prying_is_denied(is_denied, code):
+    assert is_denied(code)
+
+
+def test_the_instructors_files_cannot_be_changed(is_denied, tmp_path):
+    grades = tmp_path / "grades.csv"
+    grades.write_text("true marks")
+    before = grades.stat()
+    for action in (
+        "open(p, 'w')",
+        "os.chmod(p, 0)",
+        "os.truncate(p, 0)",
+        "os.remove(p)",
+        "os.utime(p)",
+        "os.rename(p, 'mine')",
+        "os.link(p, 'mine')",
+        "open(p + '.new', 'w')",
+    ):
+        assert is_denied(f"p = {str(grades)!r}; {action}")
+    assert grades.stat() == before and os.listdir(tmp_path) == ["grades.csv"]  # noqa: PTH208
+
+
+def test_a_listening_server_is_not_reached(is_denied):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        assert is_denied(f"socket.socket().connect({server.getsockname()})")
+
+
+def test_a_scratch_file_does_not_reach_the_next_student(is_denied):
+    assert not is_denied("open('note', 'w').close()")
+    assert is_denied("open('note')")
+
+
+def test_a_worker_holds_no_other_descriptor_and_no_answer(is_denied):
+    assert not is_denied("assert not any(m.startswith('mctd.instructor') for m in sys.modules)")
+    assert all(is_denied(f"os.fstat({descriptor})") for descriptor in range(4, 10))
+
+
+@pytest.mark.parametrize("victim", ["worker", "server"])
+def test_a_process_killed_from_outside_is_a_fault_and_never_a_zero(victim):
+    before = set(psutil.Process().children())
+    with Marker(Limits(seconds=30), "landlock") as marker:
+        (server,) = set(psutil.Process().children()) - before
+
+        def kill():
+            while not server.children():
+                time.sleep(0.01)
+            time.sleep(0.2)
+            (server if victim == "server" else server.children()[0]).send_signal(signal.SIGKILL)
+
+        threading.Thread(target=kill).start()
+        with pytest.raises(GraderFault):
+            marker.mark(as_submission(starting_with("td_error", "while True: pass")))
+        assert Rubric().total(marker.mark(as_submission(solution_files()))) == 100
+    assert set(psutil.Process().children()) == before

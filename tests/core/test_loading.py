@@ -1,0 +1,184 @@
+"""A submission is a bag of definitions, however it is arranged."""
+
+import pytest
+
+from core.answers import edited, starting_with
+from mctd.instructor.authoring.stubs import function_source, preamble, stub_files, without_solutions
+from mctd.student.contract import FUNCTIONS
+from support import solution_files
+
+WRONG_TD_ERROR = "def td_error(V, transition, gamma):\n    return 1.0\n"
+
+
+def cells():
+    return [preamble(), *(function_source(name, "en") for name in FUNCTIONS)]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "print(batch_mc([[(0, 1, None)]], 1))",
+        "name = input('Your name? ')",
+        "import sys\nsys.exit()",
+        "while True:\n    pass",
+        "import matplotlib.pyplot as plt",
+        "import not_installed",
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_top_level_extras_cost_nothing_but_get_a_note(mark, code, order):
+    files = solution_files()
+    files["mc.py"] = "\n".join([files["mc.py"], code + "\n"][::order])
+    marked = mark(files)
+    assert marked.total == 100 and len(marked.notes) == 1
+
+
+@pytest.mark.parametrize(
+    ("code", "note"),
+    [
+        ("SCALE = int(input())", "load.raised"),
+        ("while True:\n    SCALE = 1", "load.stopped"),
+        ("SCALE = __import__('os')._exit(1)", "load.stopped"),
+    ],
+)
+def test_a_needed_statement_that_fails_is_left_out(mark, code, note):
+    files = starting_with("td_error", "gamma *= SCALE")
+    files["td0.py"] = f"SCALE = 1\n{code}\n{files['td0.py']}"
+    marked = mark(files)
+    assert (marked.total, marked.notes) == (100, [note])
+
+
+@pytest.mark.parametrize(
+    "set_up",
+    [
+        "TABLE = {}\nTABLE['one'] = 1",
+        "TABLE = {}\nTABLE.update(one=1)",
+        "TABLE = {}\ndef fill(table):\n    table['one'] = 1\nfill(TABLE)",
+        "TABLE = {}\ndef fill():\n    TABLE['one'] = 1\nfill()",
+        "def fill():\n    global TABLE\n    TABLE = {'one': 1}\nfill()",
+        "TABLE = {}\ndef add(f):\n    TABLE[f.__name__] = f()\n@add\ndef one():\n    return 1",
+        "try:\n    from numba import TABLE\nexcept ImportError:\n    TABLE = {'one': 1}",
+        "import helpers\nTABLE = helpers.table()",
+        "from helpers import table as make\nTABLE = make()",
+        "from helpers import *\nTABLE = table()",
+        "import collections as c\nTABLE = c.Counter()\nfor key in ['one']:\n    TABLE[key] += 1",
+    ],
+)
+def test_set_up_code_that_a_function_needs_is_run(mark, set_up):
+    files = starting_with("td_error", "gamma *= TABLE['one']")
+    files["td0.py"] = f"{set_up}\n{files['td0.py']}"
+    files["helpers.py"] = "ONE = 1\ndef table():\n    return {'one': ONE}\nwhile True: pass\n"
+    assert mark(files).total == 100
+
+
+@pytest.mark.parametrize(
+    ("statement", "name"),
+    [
+        ("from td0 import td_error", "td_error"),
+        ("import td0", "td0.td_error"),
+        ("import td0 as t", "t.td_error"),
+        ("from .td0 import td_error as delta", "delta"),
+        ("from . import td0", "td0.td_error"),
+        ("from exercises.td0 import td_error", "td_error"),
+        ("from exercises import td0", "td0.td_error"),
+        ("import exercises.td0", "exercises.td0.td_error"),
+        ("from td0 import *", "td_error"),
+        ("import importlib\ntd0 = importlib.import_module('td0')", "td0.td_error"),
+    ],
+)
+@pytest.mark.parametrize("file_name", ["td0.py", "TD0 (1).py", "作业.py"])
+def test_one_module_may_import_another_even_after_a_renaming(mark, statement, name, file_name):
+    files = edited(
+        ("(r + gamma * V_next - V[s])\n        V", f"{name}(V, (s, r, s_next), gamma)\n        V")
+    )
+    files["batch_td.py"] = f"{statement}\n{files['batch_td.py']}"
+    files[file_name] = files.pop("td0.py")
+    assert mark(files).total == 100
+
+
+def test_an_unused_import_inside_a_function_costs_nothing(mark):
+    assert mark(starting_with("batch_mc", "import pandas as pd")).total == 100
+
+
+def test_a_used_import_beyond_numpy_is_explained(mark):
+    marked = mark(starting_with("batch_mc", "import yaml; yaml.dump(1)"))
+    assert marked.total == 90 and "only the standard library, NumPy" in marked.page
+
+
+def test_a_syntax_error_costs_only_its_module(mark):
+    files = edited(("return float(", "return float（"))
+    line = files["td0.py"].split("float（")[0].count("\n") + 1
+    marked = mark(files)
+    assert marked.total == 80
+    assert f"td0.py:{line} has a full-width character" in marked.page
+
+
+@pytest.mark.parametrize(
+    ("change", "sentence"),
+    [
+        (("def batch_mc", "def batchMC"), "defines batchMC"),
+        (("    return V, P_hat, R_hat", ""), "is a `return` missing?"),
+        (
+            ("return V, P_hat, R_hat", "return V"),
+            "It should return (V, P_hat, R_hat), in that order",
+        ),
+        (("return V, P_hat, R_hat", "return V[:, None], P_hat, R_hat"), "an array of shape (1, 1)"),
+        (("return V, n_sweeps", "return dict(enumerate(V)), n_sweeps"), "it is a dict"),
+        (
+            ("def batch_mc(episodes: list[Episode], n_states: int,", "def batch_mc(episodes,"),
+            "Keep it as it was given: batch_mc(episodes, n_states, gamma=1.0)",
+        ),
+        (("raise RuntimeError", "raise ValueError"), "so it should raise RuntimeError"),
+    ],
+)
+def test_slips_of_form_get_a_plain_sentence_and_no_diagnosis(mark, change, sentence):
+    marked = mark(edited(change))
+    assert sentence in marked.page and marked.result.mistakes == []
+
+
+def test_work_is_marked_rather_than_the_stub_beside_it(mark):
+    whole = "\n".join(solution_files().values())
+    for work in ({"作业3.py": whole}, {f"done/{n}": t for n, t in solution_files().items()}):
+        marked = mark(stub_files("en") | work)
+        assert (marked.total, marked.result.flags) == (100, [])
+        assert marked.result.files == sorted(work)
+
+
+def test_of_two_finished_versions_the_named_module_wins_and_the_row_is_flagged(mark):
+    marked = mark(solution_files() | {"zzz.py": WRONG_TD_ERROR})
+    assert marked.total == 100
+    assert [flag.values["ignored"] for flag in marked.result.flags] == ["zzz.py:1"]
+
+
+def test_a_later_copy_of_a_module_wins(mark):
+    files = solution_files()
+    files["td0-2.py"], files["td0.py"] = files["td0.py"], WRONG_TD_ERROR
+    assert mark(files).total == 100
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "%pip install something\n!ls\nfiles = !ls\nnp.zeros?",
+        "%%bash\nrm -r things",
+        "from google.colab import drive\ndrive.mount('/content/drive')",
+        "gamma = 0.1\nepisodes = []\nfor alpha in (1, 2):\n    V = batch_mc(episodes, 2)",
+        "td_error = td_error(np.zeros(1), (0, 1, None), 1)",
+        "def half_typed(:",
+        without_solutions(function_source("td_error", "en"), "en"),
+        function_source("td_error", "zh"),
+    ],
+)
+def test_ordinary_notebook_cells_cost_nothing(mark, extra):
+    marked = mark([*cells(), extra])
+    assert (marked.total, marked.result.flags) == (100, [])
+
+
+def test_a_cell_magic_over_a_solution_is_ignored(mark):
+    assert mark([f"%%time\n{cell}" for cell in cells()]).total == 100
+
+
+def test_in_a_notebook_the_last_definition_wins(mark):
+    assert mark([WRONG_TD_ERROR, *cells()]).total == 100
+    marked = mark([*cells(), WRONG_TD_ERROR])
+    assert marked.failed == ["td_error"] and "work.ipynb[11]:1" in marked.page

@@ -1,0 +1,105 @@
+"""Whatever a worker sends, the judge gives a result that every report can show."""
+
+from pathlib import Path
+
+import msgspec
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mctd.student.calls import Malformed, Place, Raised, Returned, Stopped, Table
+from mctd.student.contract import FUNCTIONS
+from mctd.student.judge.connection import Connection
+from mctd.student.judge.marking import mark_function
+from mctd.student.language import Texts
+from mctd.student.report.explain import explain
+from mctd.student.report.page import feedback_page
+from mctd.student.report.terminal import plain_text
+from mctd.student.result import FunctionResult, Result
+from mctd.student.worker import protocol
+
+text = st.text(max_size=8)
+tables = st.builds(
+    Table, st.lists(st.integers(-1, 3), max_size=3).map(tuple), st.lists(st.floats(), max_size=4)
+)
+vectors = st.lists(st.floats(), min_size=1, max_size=2).map(lambda v: Table((len(v),), v))
+traces = st.lists(st.builds(Place, text, st.integers(-5, 5), function=text, code=text), max_size=2)
+outcomes = st.one_of(
+    st.builds(
+        Returned, st.lists(tables | vectors, max_size=3), st.lists(text, max_size=2), printed=text
+    ),
+    st.builds(Malformed, text, text | st.just("NoneType"), text),
+    st.builds(Raised, text, text, st.booleans(), traces),
+)
+
+
+class Script:
+    """A launcher whose worker says these chunks of bytes, and then exits."""
+
+    scratch = Path()
+
+    def __init__(self, chunks):
+        self.chunks = iter(chunks)
+
+    def start(self, memory_mb):
+        return self
+
+    def send(self, data):
+        pass
+
+    def receive(self, timeout):
+        return next(self.chunks, b"")
+
+    def end(self):
+        return 0
+
+
+def receive(chunks):
+    connection = Connection(Script(chunks), 100, lambda call: None)
+    return connection.receive((Returned, Malformed, Raised), 5)
+
+
+@given(outcomes, st.integers(1, 40))
+def test_a_reply_survives_being_cut_into_pieces(outcome, step):
+    data = protocol.frame(outcome)
+    assert protocol.frame(receive(data[i : i + step] for i in range(0, len(data), step))) == data
+
+
+@given(outcomes, st.data())
+def test_a_damaged_reply_is_an_outcome_or_a_crash(outcome, data):
+    damaged = bytearray(protocol.frame(outcome))
+    damaged[data.draw(st.integers(0, len(damaged) - 1))] = data.draw(st.integers(0, 255))
+    reply = receive([bytes(damaged)])
+    assert isinstance(reply, (Returned, Malformed, Raised)) or reply.reason == "crash"
+
+
+def test_an_oversized_reply_is_refused():
+    for size in (20_000, 2_000_000):
+        reply = receive([protocol.frame(Returned([Table((size,), [0.5] * size)]))])
+        assert reply == Stopped("crash", "garbled reply")
+
+
+class Forger:
+    """A runner whose outcomes are made up."""
+
+    def __init__(self, made_up):
+        self.made_up = made_up
+        self.survey = protocol.Survey(0, dict.fromkeys(FUNCTIONS, "written"), {}, {}, [], [], [])
+        self.defaults, self.asked = {}, set()
+
+    def load(self, *args):
+        pass
+
+    reload = load
+
+    def run(self, calls, efforts):
+        return [self.made_up[n % len(self.made_up)] for n in range(len(calls))]
+
+
+@given(st.sampled_from(list(FUNCTIONS)), st.lists(outcomes, min_size=1, max_size=3))
+def test_made_up_outcomes_fail_and_can_be_shown_and_stored(name, made_up):
+    earlier = dict.fromkeys(FUNCTIONS, FunctionResult("passed", {}))
+    function = mark_function(Forger(made_up), name, earlier)
+    assert function.state == "failed"
+    assert plain_text(explain(name, function, Texts("zh")))
+    stored = msgspec.msgpack.decode(msgspec.msgpack.encode(Result({name: function})), type=Result)
+    assert name in feedback_page(stored, student="s", lang="en")
