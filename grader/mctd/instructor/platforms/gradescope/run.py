@@ -20,8 +20,8 @@ from mctd.student.submission.sources import Submission
 # its limits and its seconds on the clock. The second is for a fault, or for code that contrives to
 # stretch every limit of the first.
 _ATTEMPTS = (
-    (Limits(total_seconds=120, memory_mb=384), 400),
-    (Limits(seconds=0.5, total_seconds=30, memory_mb=256), 150),
+    (Limits(total_seconds=120, memory_mb=384), 430),
+    (Limits(seconds=0.5, total_seconds=30, memory_mb=256), 130),
 )
 
 

@@ -1,6 +1,7 @@
 """A course's own gradebook, found and changed through nbgrader's API."""
 
 import json
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import chdir, contextmanager
 from datetime import datetime
@@ -11,7 +12,7 @@ from nbgrader.api import Gradebook, InvalidEntry, MissingEntry
 from nbgrader.apps.baseapp import NbGrader
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import AssignLatePenalties
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import SAWarning, SQLAlchemyError
 
 from mctd.instructor.platforms.nbgrader import ASSIGNMENT, NOTEBOOK
 from mctd.student.errors import UnusableInput
@@ -39,7 +40,9 @@ class Course:
     ) -> float:
         """Only automatic scores change. Returns the total, with any manual scores in it."""
         self._gradebook.update_or_create_student(student)
-        submission = self._gradebook.update_or_create_submission(ASSIGNMENT, student)
+        # SQLAlchemy grumbles at the way that nbgrader adds a submission, though it works.
+        with warnings.catch_warnings(action="ignore", category=SAWarning):
+            submission = self._gradebook.update_or_create_submission(ASSIGNMENT, student)
         resubmitted = submission.timestamp != handed_in
         submission.timestamp = handed_in
         notebook = self._notebook(student)

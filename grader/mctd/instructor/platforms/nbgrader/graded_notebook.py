@@ -91,6 +91,8 @@ def graded_notebook(
     for index, cell in enumerate(cells):
         name = name_at.get(index)
         body.append(in_role(name, cell.text) if name else shown(cell.cell_type, cell.text, {}))
+        if "execution_count" in body[-1]:  # The number by which a diagnosis refers to the cell.
+            body[-1]["execution_count"] = index + 1
     body += [in_role(name, not_found) for name in roles if name not in index_of]
     # Version 4.4 is the last that needs no cell ids.
     notebook = {"cells": body, "metadata": released["metadata"], "nbformat": 4, "nbformat_minor": 4}

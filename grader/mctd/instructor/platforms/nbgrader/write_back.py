@@ -77,8 +77,8 @@ def _write(
     finished: Finished, course: "Course", root: Path, reader: Reader, settings: Settings
 ) -> None:
     row, student = finished.row, finished.entry.items[0]
-    folder = root / "submitted" / student
-    receipts = {name: _read(folder, f"{ASSIGNMENT}/{name}", _RECEIPT_BYTES) for name in _RECEIPTS}
+    folder = (root / "submitted" / student).resolve() / ASSIGNMENT
+    receipts = {name: _read(folder, name, _RECEIPT_BYTES) for name in _RECEIPTS}
     handed_in = _time(receipts[_TIMESTAMP])
     if handed_in is None:
         receipts[_TIMESTAMP] = b""
@@ -114,7 +114,7 @@ def _notebook(
 def _cells(finished: Finished, folder: Path, reader: Reader) -> list[StudentCell]:
     """The student's notebook, whatever it is called, and any other code that was marked."""
     used = finished.row.files
-    main = next((path for path in used if path.endswith(".ipynb")), f"{ASSIGNMENT}/{NOTEBOOK}")
+    main = next((path for path in used if path.endswith(".ipynb")), NOTEBOOK)
     cells = student_cells(_read(folder, main, limits.NOTEBOOK_BYTES))
     others = set(used) - ({main} if cells else set())
     sources = reader.read(finished.entry).sources if others else ()
@@ -125,7 +125,7 @@ def _read(folder: Path, name: str, limit: int) -> bytes:
     """Nothing through a link, which could lead to the solutions or to a classmate's work."""
     path = folder / name
     try:
-        plain = path.resolve() == folder.resolve() / name and path.is_file()
+        plain = path.resolve() == path and path.is_file()
         return path.read_bytes() if plain and path.stat().st_size <= limit else b""
     except (OSError, RuntimeError):  # Links that go round in a circle raise the second.
         return b""
