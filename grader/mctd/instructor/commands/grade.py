@@ -68,7 +68,12 @@ def _progress_bar(length: int) -> Iterator[Callable[[], None]]:
     is_flag=True,
     help="Run students' code with all of your own rights, where it cannot be confined.",
 )
-def command(**options: Any) -> None:
+@click.option(
+    "--write-back",
+    is_flag=True,
+    help="Also write the marks into the gradebook of the nbgrader course in SOURCE.",
+)
+def command(write_back: bool, **options: Any) -> None:
     """Grade a class: marks, feedback pages and an overview.
 
     SOURCE is a folder or zip with one entry for each student, an LMS download as it came, or an
@@ -80,3 +85,7 @@ def command(**options: Any) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # End as tidily as on Ctrl-C.
     with grade_class(Request(**options), _progress_bar) as run:
         click.echo(summary(run))
+        if write_back:
+            from mctd.instructor.platforms.nbgrader.write_back import write_marks
+
+            click.echo(write_marks(run))

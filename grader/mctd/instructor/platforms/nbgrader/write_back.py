@@ -34,7 +34,7 @@ _RECEIPTS = (_TIMESTAMP, "submission_secret.txt")
 _RECEIPT_BYTES = 1000
 
 
-def write_back(run: ClassRun) -> str:
+def write_marks(run: ClassRun) -> str:
     """Returns what to tell the instructor."""
     settings, say = run.settings, instructor_texts(run.settings.lang)
     root = settings.source.resolve()
