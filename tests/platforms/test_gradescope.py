@@ -12,7 +12,7 @@ import zipfile
 import pytest
 
 from mctd.student.rubric import POINTS
-from platforms.notebooks import PARTLY_RIGHT, RIGHT, changed
+from platforms.notebooks import PARTLY_RIGHT, RIGHT, changed, with_body
 from support import mctd
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope runs Linux")
@@ -111,3 +111,12 @@ def test_only_an_earlier_autograder_is_replaced(root):
     (root / "download.zip").write_bytes(b"a class's work")
     assert mctd("gradescope", "--out", root / "download.zip").returncode == 2
     assert (root / "download.zip").read_bytes() == b"a class's work"
+
+
+def test_an_attempt_that_runs_out_of_time_gives_way_to_a_shorter_one(root):
+    script = root / "source/mctd/instructor/platforms/gradescope/run.py"
+    assert "), 430)" in script.read_text()
+    script.write_text(script.read_text().replace("), 430)", "), 1)"))
+    results, done = run(root, RIGHT | {"batch_td": with_body("batch_td", "while True: pass")})
+    assert "ran out of time" in done.stderr
+    assert results["score"] == 80 and "time limit" in results["tests"][7]["output"]
