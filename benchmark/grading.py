@@ -11,7 +11,7 @@ from benchmark.measure import median_walls
 from benchmark.report import Row, at_most, duration, for_all
 from benchmark.students import Student, all_right, half_wrong
 from mctd.instructor.marker import PRIVATE
-from mctd.instructor.reference import define
+from mctd.instructor.oracle import define
 from mctd.student.checks.cases import PUBLIC, load_cases
 from mctd.student.contract import FUNCTIONS
 from mctd.student.worker.invocation import live_arguments

@@ -55,27 +55,32 @@ class Script:
 
 def receive(chunks):
     connection = Connection(Script(chunks), 100, lambda call: None)
-    return connection.receive((Returned, Malformed, Raised), 5)
+    return connection.receive((protocol.Ended,), 5)
 
 
 @given(outcomes, st.integers(1, 40))
 def test_a_reply_survives_being_cut_into_pieces(outcome, step):
-    data = protocol.frame(outcome)
+    data = protocol.frame(protocol.Ended([outcome]))
     assert protocol.frame(receive(data[i : i + step] for i in range(0, len(data), step))) == data
 
 
 @given(outcomes, st.data())
 def test_a_damaged_reply_is_an_outcome_or_a_crash(outcome, data):
-    damaged = bytearray(protocol.frame(outcome))
+    damaged = bytearray(protocol.frame(protocol.Ended([outcome])))
     damaged[data.draw(st.integers(0, len(damaged) - 1))] = data.draw(st.integers(0, 255))
     reply = receive([bytes(damaged)])
-    assert isinstance(reply, (Returned, Malformed, Raised)) or reply.reason == "crash"
+    assert isinstance(reply, protocol.Ended) or reply.reason == "crash"
 
 
 def test_an_oversized_reply_is_refused():
-    for size in (20_000, 2_000_000):
-        reply = receive([protocol.frame(Returned([Table((size,), [0.5] * size)]))])
-        assert reply == Stopped("crash", "garbled reply")
+    for outcome in (
+        Returned([Table((1,), [0.5] * 50_000)]),
+        Raised("Error", "x" * 9_000_000),
+        Raised("x" * 999),
+    ):
+        assert receive([protocol.frame(protocol.Ended([outcome]))]) == Stopped(
+            "crash", "garbled reply"
+        )
 
 
 class Forger:

@@ -1,6 +1,8 @@
 """Mark one submission as a class run does: public cases first, and then private ones."""
 
 import hashlib
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -8,6 +10,7 @@ from msgspec.structs import replace
 
 import mctd.student
 from mctd.instructor import reference
+from mctd.student.calls import Call, Table
 from mctd.student.checks import CHECKS
 from mctd.student.checks.cases import PUBLIC, load_cases
 from mctd.student.errors import GraderFault, UnusableInput
@@ -36,7 +39,8 @@ class Marker:
         self._launcher.close()
 
     def mark(self, submission: Submission) -> Result:
-        with Session(self._launcher, submission.sources, self._limits, reference.answer) as session:
+        sources = submission.sources
+        with Session(self._launcher, sources, self._limits, lambda c: _oracle()(c)) as session:
             # Everything that a student will read is settled before a private case is sent.
             public = mark_in_public(session)
             final: Results = {}
@@ -44,6 +48,14 @@ class Marker:
                 session.begin_function()
                 final[name] = _with_private_cases(session, name, function, final)
         return replace(public, functions=final)
+
+
+@cache
+def _oracle() -> Callable[[Call], list[Table]]:
+    """Imported on first need, since it brings NumPy, and a regrade has no need."""
+    from mctd.instructor.oracle import answer
+
+    return answer
 
 
 def _with_private_cases(
@@ -88,7 +100,8 @@ def checks_fingerprint() -> str:
         PRIVATE,
         *(student / n for n in ("checks", "diagnosis", "judge", "worker", "worlds")),
     ]
-    files = [Path(__file__), student / "calls.py", student / "contract.py", student / "result.py"]
+    files = [Path(__file__), Path(__file__).with_name("oracle.py")]
+    files += [student / "calls.py", student / "contract.py", student / "result.py"]
     files += [path for f in folders for kind in ("py", "json") for path in f.rglob(f"*.{kind}")]
     digest = hashlib.sha256("".join(reference.solution_texts().values()).encode())
     for path in sorted(files):

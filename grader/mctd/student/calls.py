@@ -1,14 +1,18 @@
 """One call of a student's function, and the ways that it can end. All of it is plain data."""
 
 from collections.abc import Callable
-from typing import Any, Literal, TypedDict
+from typing import Annotated, Any, Literal, TypedDict
 
-from msgspec import Struct, msgpack
+from msgspec import Meta, Struct, msgpack
 
 from mctd.student.contract import FUNCTIONS, Episode, Transition
 
 # What `Returned.changed` calls an earlier result that a later call overwrote.
 EARLIER_RESULT = "result"
+
+
+# What a worker says is held to these lengths as it is decoded, so no report has to clip it.
+Text = Annotated[str, Meta(max_length=700)]
 
 
 class Arguments(TypedDict, total=False):
@@ -38,7 +42,7 @@ class Call(Struct, frozen=True, omit_defaults=True):
 
     def copy(self) -> "Call":
         """One that shares no list with this, for code that may change its input."""
-        return msgpack.decode(msgpack.encode(self), type=Call)
+        return _decode_call(msgpack.encode(self))
 
     @property
     def positional(self) -> list[str]:
@@ -76,45 +80,53 @@ class Call(Struct, frozen=True, omit_defaults=True):
         return self.arguments.get("n_states", 0) ** 2
 
 
+_decode_call = msgpack.Decoder(Call).decode
+
+
 class Table(Struct, frozen=True, array_like=True, gc=False):
     """A number, a vector or a matrix, with its values in row order."""
 
-    shape: tuple[int, ...]
-    values: list[float]
+    shape: Annotated[tuple[int, ...], Meta(max_length=64)]
+    values: Annotated[list[float], Meta(max_length=200 * 200)]
 
 
 class Place(Struct, frozen=True, omit_defaults=True):
     """A line of the student's own code."""
 
-    path: str
+    path: Annotated[str, Meta(max_length=4_096)]
     line: int
     cell: int | None = None
-    function: str = ""
-    code: str = ""
+    function: Text = ""
+    code: Text = ""
+
+
+Trace = Annotated[list[Place], Meta(max_length=8)]
 
 
 class _Outcome(Struct, frozen=True, omit_defaults=True, kw_only=True, tag=str.lower):
-    printed: str = ""
+    printed: Text = ""
 
 
 class Returned(_Outcome, frozen=True):
-    tables: list[Table]  # One for each name in the contract's `returns`.
-    changed: list[str] = []  # In a watched call: the inputs that it altered.
+    tables: Annotated[list[Table], Meta(max_length=3)]  # One for each of the contract's `returns`.
+    changed: Annotated[
+        list[Text], Meta(max_length=4)
+    ] = []  # The inputs that a watched call altered.
 
 
 class Malformed(_Outcome, frozen=True):
     """It returned something that is not numbers, or not as many results as the contract asks."""
 
-    part: str  # The result at fault, or "" for the return value as a whole.
-    type_name: str
-    shown: str
+    part: Text  # The result at fault, or "" for the return value as a whole.
+    type_name: Text
+    shown: Text
 
 
 class Raised(_Outcome, frozen=True):
-    error: str  # The exception's class.
-    text: str = ""
+    error: Text  # The exception's class.
+    text: Text = ""
     runtime_error: bool = False  # Whether it counts as the contract's `RuntimeError`.
-    trace: list[Place] = []
+    trace: Trace = []
 
 
 class Stopped(_Outcome, frozen=True):
@@ -122,7 +134,7 @@ class Stopped(_Outcome, frozen=True):
 
     reason: Literal["time", "total_time", "memory", "crash", "files"]
     detail: str = ""  # The limit that it passed, or how the process ended.
-    trace: list[Place] = []
+    trace: Trace = []
 
 
 Outcome = Returned | Malformed | Raised | Stopped

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import NoSuchExample
 from msgspec import json
 
-from mctd.instructor.reference import Functions, reference, results
+from mctd.instructor.oracle import Functions, reference, results
 from mctd.student.calls import Call, Raised, Returned, Table
 from mctd.student.checks import strategies
 from mctd.student.checks.cases import Case

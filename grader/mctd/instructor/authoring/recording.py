@@ -12,14 +12,8 @@ from numpy.linalg import LinAlgError
 from mctd.instructor.authoring.drawing import draw_cases, passes, smallest_case
 from mctd.instructor.authoring.variants import variants
 from mctd.instructor.marker import PRIVATE
-from mctd.instructor.reference import (
-    Functions,
-    as_submission,
-    define,
-    reference,
-    results,
-    solution_texts,
-)
+from mctd.instructor.oracle import Functions, define, reference, results
+from mctd.instructor.reference import as_submission, solution_texts
 from mctd.student.calls import Call, Returned, Table
 from mctd.student.checks import CHECKS
 from mctd.student.checks.cases import PUBLIC, Case, size
@@ -89,7 +83,9 @@ def _private_cases(
         return case not in seen and all(passes(check, case, code) for code in unseen)
 
     cases = draw_cases(check, function, rng, 2, is_fair)
-    return cases[:1] if check.name == "large" else cases
+    if check.name == "large":  # Any one of them exposes memorised answers.
+        return sorted(cases, key=lambda case: case.effort)[:1]
+    return cases
 
 
 def _witnesses(function: str, wrong: Functions, public: list[Case], rng: Random) -> list[Case]:

@@ -71,7 +71,7 @@ CHECKS = (
         "sweep_limit",
         ("batch_td",),
         "values",
-        lambda s, f: [s.around_the_sweep_limit(), s.overshooting(), *s.diverging()],
+        lambda s, f: [s.around_the_sweep_limit(), s.overshooting(), s.diverging()],
         all_results,
     ),
     Check(

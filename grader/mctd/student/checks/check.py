@@ -27,7 +27,7 @@ class Run(NamedTuple):
         for name, table in zip(names, self.outcome.tables, strict=True):
             shape, size = shape_of(name, self.call)
             if table.shape != shape or len(table.values) != size:
-                raise Broken(self, Mismatch(name, Table(table.shape[:8], []), Table(shape, [])))
+                raise Broken(self, Mismatch(name, Table(table.shape, []), Table(shape, [])))
         return self.outcome.tables[names.index(part) if part else 0]
 
 

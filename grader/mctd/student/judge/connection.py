@@ -10,10 +10,8 @@ from mctd.student.errors import GraderFault
 from mctd.student.judge.launcher import Launcher
 from mctd.student.judge.meter import TICK_SECONDS, Meter
 from mctd.student.worker import protocol
-from mctd.student.worker.protocol import Answer, Ask, Performed, Reply, Request, Survey, Whereabouts
+from mctd.student.worker.protocol import Answer, Ask, Reply, Request, Survey, Whereabouts
 
-_TEXT_BYTES = 1 << 16
-_BYTES_PER_VALUE = 9
 # The last resort against code that neither computes nor stays quiet.
 _WALL_TIME_FACTOR = 50
 # A confined worker cannot send these to itself, and an unconfined one is given the benefit.
@@ -29,27 +27,23 @@ class Connection:
         self._buffer = bytearray()
         self._meter: Meter | None = None
         self._deaf = False
+        self._room = protocol.MAX_REPLY_BYTES
         self.alive = True
         self.seconds_used = 0.0
 
-    def send(self, request: Request) -> None:
-        try:
-            if not self._deaf:
-                self._process.send(protocol.frame(request))
-        except OSError:
-            self._deaf = True
+    def send(self, request: Request, room: int = protocol.MAX_REPLY_BYTES) -> None:
+        """`room` is how many bytes the judge will keep of all the replies to this request."""
+        self._room = room
+        self._write(request)
 
-    def receive(self, expected: tuple[type, ...], seconds: float, values: int = 0) -> Reply:
-        """A reply of an expected type, or else `Stopped`, after which the worker is gone.
-
-        `values` is how many numbers a right reply would hold.
-        """
+    def receive(self, expected: tuple[type, ...], seconds: float) -> Reply:
+        """A reply of an expected type, or else `Stopped`, after which the worker is gone."""
         trace: list[Place] = []
         deadline = self.seconds_used + seconds
         started = quiet_since = time.monotonic()
         while True:
             try:
-                reply = self._next_reply(_TEXT_BYTES + _BYTES_PER_VALUE * values)
+                reply = self._next_reply()
             except EOFError:
                 return self._crashed(trace)
             except (msgspec.MsgspecError, ValueError, RecursionError):
@@ -65,11 +59,11 @@ class Connection:
             if isinstance(reply, expected):
                 return reply  # type: ignore[return-value]
             if isinstance(reply, Whereabouts):
-                trace = reply.trace[-8:]
+                trace = reply.trace
             elif isinstance(reply, Ask):
                 self._answer(reply)
             elif isinstance(reply, Stopped) or (self._meter and self._meter.out_of_memory):
-                trace = reply.trace[-8:] if isinstance(reply, Stopped) else trace
+                trace = reply.trace if isinstance(reply, Stopped) else trace
                 return self._stop(Stopped("memory", str(self._memory_mb), trace))
             elif reply is not None:
                 return self._stop(Stopped("crash", "garbled reply", trace))
@@ -83,17 +77,24 @@ class Connection:
         self.alive = False
         return self._process.end()
 
-    def _next_reply(self, room: int) -> Reply | None:
+    def _write(self, request: Request) -> None:
+        try:
+            if not self._deaf:
+                self._process.send(protocol.frame(request))
+        except OSError:
+            self._deaf = True
+
+    def _next_reply(self) -> Reply | None:
         """None when no whole reply came within a tick."""
-        if (reply := self._take_reply(room)) is not None:
+        if (reply := self._take_reply()) is not None:
             return reply
         chunk = self._process.receive(TICK_SECONDS)
         if chunk == b"" or (chunk is None and self._deaf):
             raise EOFError
         self._buffer += chunk or b""
-        return self._take_reply(room)
+        return self._take_reply()
 
-    def _take_reply(self, room: int) -> Reply | None:
+    def _take_reply(self) -> Reply | None:
         start = protocol.HEADER.size
         if len(self._buffer) < start:
             return None
@@ -104,16 +105,17 @@ class Connection:
             return None
         reply: Reply = protocol.decode_reply(self._buffer[start : start + size])
         del self._buffer[: start + size]
-        if size > room and not isinstance(reply, (Survey, Ask, Performed)):
-            raise ValueError("the reply is too long to keep")
+        self._room -= 0 if isinstance(reply, (Ask, Whereabouts)) else size
+        if self._room < 0:
+            raise ValueError("the replies are too long to keep")
         return reply
 
     def _answer(self, ask: Ask) -> None:
         before = time.thread_time()
         try:
-            self.send(Answer(self._oracle(ask.call)))
+            self._write(Answer(self._oracle(ask.call)))
         except ValueError as refusal:
-            self.send(Answer(None, str(refusal)))
+            self._write(Answer(None, str(refusal)))
         self.seconds_used += time.thread_time() - before
 
     def _stop(self, stopped: Stopped) -> Stopped:

@@ -130,6 +130,11 @@ class Launcher:
         environment |= {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
         environment |= {f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL")}
         environment["MALLOC_ARENA_MAX"] = "1"  # An arena for each thread would eat the limit.
+        # Memory that goes back to the system has to be faulted in again.
+        environment |= {
+            "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
+            "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
+        }
         arguments = [os.pathsep.join(search), self.scratch, self._confinement, control]
         return subprocess.Popen(
             [sys.executable, "-S", "-P", "-c", _BOOT, *map(str, arguments), *self._preload],

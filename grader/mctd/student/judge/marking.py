@@ -99,4 +99,4 @@ def _with_its_output(failure: Failure | None, runner: Runner) -> Failure | None:
     if sum(call.lengths) > 50 or call.argument("max_sweeps") == 1_000_000:
         return failure
     (again,) = runner.run([replace(call, watched=True)], [1.0])
-    return replace(failure, outcome=replace(failure.outcome, printed=again.printed[:700]))
+    return replace(failure, outcome=replace(failure.outcome, printed=again.printed))

@@ -5,12 +5,10 @@ from typing import Any, Self
 
 from mctd.student.calls import (
     Call,
-    Malformed,
     Oracle,
     Outcome,
     Place,
     Raised,
-    Returned,
     Stopped,
     Table,
 )
@@ -20,9 +18,11 @@ from mctd.student.judge.launcher import Launcher
 from mctd.student.judge.limits import Limits
 from mctd.student.message import Message, location, message
 from mctd.student.submission.sources import Source
-from mctd.student.worker.protocol import Calls, Load, Loaded, Open, Performed, Survey, Task
+from mctd.student.worker.protocol import Calls, Ended, Load, Loaded, Open, Performed, Survey, Task
 
-_ENDINGS = (Returned, Malformed, Raised)
+# Bytes of outcomes: the largest tables that a worker will send, and one full `P_hat` or two.
+_ROOM_PER_CALL = 1 << 16
+_ROOM = 1 << 20
 _PARSE_SECONDS = 30
 _MAX_SKIPPED_STATEMENTS = 6
 
@@ -44,6 +44,7 @@ class Session:
         self._as_lists = False
         self._skip: tuple[Place, ...] = ()
         self._is_loaded = False
+        self._one_by_one = False
         self._unloadable: Stopped | None = None
         self._seconds_before = 0.0
         self._share_ends_at = limits.total_seconds
@@ -81,16 +82,22 @@ class Session:
 
     def run(self, calls: Sequence[Call], efforts: Sequence[float]) -> list[Outcome]:
         """An outcome for each call, up to and including the first that is `Stopped`."""
-        if stopped := self._prepare():
-            return [stopped]
-        self._connection.send(Calls(list(calls)))
         outcomes: list[Outcome] = []
-        for call, effort in zip(calls, efforts, strict=True):
-            outcome = self._receive(_ENDINGS, self._limits.seconds * effort, 3 * call.most_values)
-            outcomes.append(outcome)
-            if isinstance(outcome, Stopped):
-                break
-        return outcomes
+        while len(outcomes) < len(calls):
+            if stopped := self._prepare():
+                return [*outcomes, stopped]
+            rest = list(calls[len(outcomes) :])
+            self._connection.send(Calls(rest, self._one_by_one), _ROOM + _ROOM_PER_CALL * len(rest))
+            while len(outcomes) < len(calls):
+                reply = self._receive((Ended,), self._limits.seconds * efforts[len(outcomes)])
+                if isinstance(reply, Ended):
+                    outcomes += reply.outcomes
+                elif reply.trace or self._one_by_one or reply.reason == "total_time":
+                    return [*outcomes, reply]
+                else:  # The worker may have taken outcomes with it, so which call was it?
+                    self._one_by_one = True
+                    break
+        return outcomes[: len(calls)]
 
     def perform(
         self, target: str, arguments: dict[str, Any], seconds: float
@@ -105,11 +112,11 @@ class Session:
     def _seconds_used(self) -> float:
         return self._seconds_before + self._connection.seconds_used
 
-    def _receive(self, expected: tuple[type, ...], seconds: float, values: int = 0) -> Any:
+    def _receive(self, expected: tuple[type, ...], seconds: float) -> Any:
         if self._seconds_used > self._share_ends_at:
             self._connection.close()
             return Stopped("total_time", f"{self._limits.total_seconds:g}")
-        return self._connection.receive(expected, seconds, values)
+        return self._connection.receive(expected, seconds)
 
     def _connect(self) -> Survey:
         self._connection = Connection(self._launcher, self._limits.memory_mb, self._answer)
@@ -132,7 +139,7 @@ class Session:
             if isinstance(reply, Loaded):
                 self.defaults = reply.defaults
                 for error in reply.errors[:5]:
-                    self._note("load.raised", error.trace, f"{error.error}: {error.text}"[:400])
+                    self._note("load.raised", error.trace, f"{error.error}: {error.text}")
             elif isinstance(reply, Stopped):
                 statement = self._note("load.stopped", reply.trace, "")
                 if statement is None or len(self._skip) == _MAX_SKIPPED_STATEMENTS:
@@ -144,7 +151,7 @@ class Session:
     def _note(self, key: str, trace: list[Place], error: str) -> Place | None:
         place = next((each for each in reversed(trace) if each.function == "<module>"), None)
         if place is not None:
-            where = location(place.path[:200], place.cell, place.line)
+            where = location(place.path, place.cell, place.line)
             self._notes.setdefault(where, message(key, where=where, error=error))
         return place
 

@@ -92,7 +92,7 @@ def explain_failure(failure: Failure, place: Place | None, texts: Texts) -> Iter
 
 def _law(failure: Failure, texts: Texts) -> str:
     changed = failure.outcome.changed if isinstance(failure.outcome, Returned) else []
-    names = ", ".join(name[:20] for name in changed[:4] if name != EARLIER_RESULT)
+    names = ", ".join(name for name in changed if name != EARLIER_RESULT)
     return texts(f"report.law.{failure.law}", names=names)
 
 
@@ -121,11 +121,9 @@ def _what_happened(failure: Failure, call: Call, texts: Texts) -> str | None:
         case Malformed(type_name="NoneType", part=part) if part == "" or part == results:
             return texts("report.no_return", function=function.name, results=results)
         case Malformed(part="", shown=shown):
-            return texts("report.wrong_count", results=results, shown=shown[:200])
+            return texts("report.wrong_count", results=results, shown=shown)
         case Malformed(part, type_name, shown):
-            return texts(
-                "report.not_numbers", part=part[:20], type=type_name[:80], shown=shown[:200]
-            )
+            return texts("report.not_numbers", part=part, type=type_name, shown=shown)
     if (mismatch := failure.mismatch) and not mismatch.want.values:
         got, want = (
             texts("report.shape", shape=table.shape) if table.shape else texts("report.scalar")
@@ -136,7 +134,7 @@ def _what_happened(failure: Failure, call: Call, texts: Texts) -> str | None:
 
 
 def _raised(raised: Raised, failure: Failure, call: Call, texts: Texts) -> str:
-    error = f"{raised.error}: {raised.text}".removesuffix(": ")[:400]
+    error = f"{raised.error}: {raised.text}".removesuffix(": ")
     # A call that does not fit fails before any line of the student's runs.
     if raised.error == "TypeError" and not raised.trace:
         signature = FUNCTIONS[call.function].signature

@@ -15,11 +15,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from mctd.student.worker import confinement
+from mctd.student.calls import Call
+from mctd.student.submission.sources import Cell, Source
+from mctd.student.worker import confinement, protocol
+from mctd.student.worker.invocation import Invoker
+from mctd.student.worker.program import Program
+from mctd.student.worker.protocol import Ended
 from mctd.student.worker.serve import serve
+from mctd.student.worker.survey import Plan
 
 _MAX_FILE_BYTES = 16 << 20
 _MAX_OPEN_FILES = 64
+_WARM_UP = """
+import numpy as np
+def td_error(V, transition, gamma):
+    V[0] += np.abs(np.maximum(np.where(V > 0, V / 2, 1), 1) - V * 2).max()
+    return np.linalg.solve(np.eye(1), V)
+"""
 
 
 def run(control: socket.socket, scratch: Path, kind: str, library_path: list[str]) -> None:
@@ -31,7 +43,9 @@ def run(control: socket.socket, scratch: Path, kind: str, library_path: list[str
         return
     sys.path[:] = library_path
     os.environ.clear()
+    _warm_up()
     gc.freeze()  # Otherwise each worker's first collection copies every page.
+    gc.set_threshold(20_000)
     control.send(b"ready")
     while True:
         memory_mb, descriptors, _, _ = socket.recv_fds(control, 32, 1)
@@ -48,6 +62,16 @@ def run(control: socket.socket, scratch: Path, kind: str, library_path: list[str
         if os.listdir(scratch):  # noqa: PTH208
             _empty(scratch)
         control.send(str(status).encode())
+
+
+def _warm_up() -> None:
+    """Do once what NumPy and the interpreter would otherwise do on first use in each worker."""
+    source = Source("warm_up.py", (Cell(_WARM_UP),))
+    for _ in range(10):
+        plan = Plan((source,))
+        call = Call("td_error", {"V": [0.0], "transition": (0, 1, None), "gamma": 1}).copy()
+        protocol.frame(plan.survey())
+        protocol.frame(Ended([Invoker(plan).invoke(Program(plan).function("td_error"), call)]))
 
 
 def _prepare(kind: str, scratch: Path, library_path: list[str]) -> Callable[[], None] | None:

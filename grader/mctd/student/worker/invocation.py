@@ -1,7 +1,6 @@
 """Make one call of a student's function, and turn whatever happens into plain data."""
 
 import reprlib
-from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Real
 from traceback import walk_tb
@@ -15,7 +14,8 @@ from mctd.student.contract import FUNCTIONS
 from mctd.student.worker.program import Function, places
 from mctd.student.worker.survey import Plan
 
-_DTYPES = {"V": np.float64, "N": np.int64}
+_PARAMETERS = {name: function.parameters for name, function in FUNCTIONS.items()}
+_FLOAT = np.dtype(np.float64)
 _INPUTS = ("rewards", "episode", "episodes")
 # Past this and `Call.most_values`, only the shape is reported. It is the longest episode.
 _MAX_VALUES = 2_000
@@ -24,13 +24,16 @@ _MAX_VALUES = 2_000
 def live_arguments(call: Call) -> dict[str, Any]:
     """The arguments in the types that the contract promises. Lists are shared with `call`."""
     arguments: dict[str, Any] = dict(call.arguments)
-    for name, dtype in _DTYPES.items():
-        if name in arguments:
-            arguments[name] = np.array(arguments[name], dtype)
+    if "V" in arguments:
+        arguments["V"] = np.array(arguments["V"], np.float64)
+    if "N" in arguments:
+        arguments["N"] = np.array(arguments["N"], np.int64)
     return arguments
 
 
 def apply(function: Function, call: Call, arguments: dict[str, Any]) -> Any:
+    if not call.by_name and tuple(arguments) == _PARAMETERS[call.function]:
+        return function(*arguments.values())
     by_name = arguments.copy()
     return function(*[by_name.pop(name) for name in call.positional], **by_name)
 
@@ -80,11 +83,10 @@ def describe(plan: Plan, error: BaseException) -> Raised:
 def as_outcome(call: Call, value: Any) -> Returned | Malformed:
     names = FUNCTIONS[call.function].returns
     if len(names) == 1:
-        parts = [value]
-    elif isinstance(value, Sequence) or (isinstance(value, np.ndarray) and value.ndim > 1):
-        parts = list(value[: len(names) + 1])
-    else:
-        parts = []
+        table = _as_table(value, call)
+        return _malformed(names[0], value) if table is None else Returned([table])
+    is_sequence = isinstance(value, (tuple, list)) or getattr(value, "ndim", 0) > 1
+    parts = value if is_sequence else ()
     if len(parts) != len(names):
         return _malformed("", value)
     tables = []
@@ -97,6 +99,11 @@ def as_outcome(call: Call, value: Any) -> Returned | Malformed:
 
 
 def _as_table(value: Any, call: Call) -> Table | None:
+    # The usual two first, since there are more than a thousand of them in a submission.
+    if isinstance(value, float):
+        return Table((), [float(value)])
+    if type(value) is np.ndarray and value.dtype is _FLOAT and value.size <= _MAX_VALUES:
+        return Table(value.shape, value.ravel().tolist())
     try:
         array = np.asarray(value)
         kind = array.dtype.kind

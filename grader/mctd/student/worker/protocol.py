@@ -1,11 +1,11 @@
 """What the judge and a worker say to each other: length-prefixed MessagePack, never pickles."""
 
 import struct
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct, msgpack
+from msgspec import Meta, Struct, msgpack
 
-from mctd.student.calls import Call, Malformed, Place, Raised, Returned, Stopped, Table
+from mctd.student.calls import Call, Malformed, Place, Raised, Returned, Stopped, Table, Trace
 from mctd.student.message import Message
 from mctd.student.submission.sources import Source
 
@@ -32,9 +32,10 @@ class Load(_Tagged, frozen=True):
 
 
 class Calls(_Tagged, frozen=True):
-    """The replies are one outcome for each call, sent as it ends."""
+    """The replies are `Ended`, until every call has its outcome."""
 
     calls: list[Call]
+    one_by_one: bool = False  # Whether each outcome is sent before the next call begins.
 
 
 class Task(_Tagged, frozen=True):
@@ -70,7 +71,13 @@ class Loaded(_Tagged, frozen=True):
 class Whereabouts(_Tagged, frozen=True):
     """Where slow code is now, in case it never comes back."""
 
-    trace: list[Place]
+    trace: Trace
+
+
+class Ended(_Tagged, frozen=True):
+    """The next few outcomes. Sending each by itself would cost more than most calls do."""
+
+    outcomes: Annotated[list[Returned | Malformed | Raised], Meta(min_length=1)]
 
 
 class Ask(_Tagged, frozen=True):
@@ -82,7 +89,7 @@ class Performed(_Tagged, frozen=True):
 
 
 Request = Open | Load | Calls | Task | Answer
-Reply = Survey | Loaded | Whereabouts | Ask | Performed | Returned | Malformed | Raised | Stopped
+Reply = Survey | Loaded | Whereabouts | Ask | Performed | Ended | Raised | Stopped
 
 decode_request = msgpack.Decoder(Request).decode
 decode_reply = msgpack.Decoder(Reply).decode

@@ -12,7 +12,7 @@ from typing import BinaryIO, NoReturn
 import numpy as np
 from msgspec.structs import replace
 
-from mctd.student.calls import Call, Place, Stopped, Table
+from mctd.student.calls import Call, Malformed, Place, Raised, Returned, Stopped, Table
 from mctd.student.contract import FUNCTIONS
 from mctd.student.worker import protocol
 from mctd.student.worker.invocation import Invoker, describe
@@ -23,7 +23,8 @@ from mctd.student.worker.stand_ins import stand_in
 from mctd.student.worker.survey import Plan
 
 RECURSION_LIMIT = 10_000  # A recursive answer is right, even over 2,000 steps.
-_PULSE_SECONDS = 0.4
+_PULSE_SECONDS = 0.25
+_BATCH_SECONDS = 0.02
 
 
 class Channel:
@@ -51,6 +52,8 @@ class Worker:
         self._output = Output()
         self._invoker = Invoker(plan)
         self._program: Program
+        self._ended: list[Returned | Malformed | Raised] = []
+        self._sending = threading.Lock()
 
     def serve(self) -> NoReturn:
         threading.Thread(target=self._pulse, args=[threading.get_ident()], daemon=True).start()
@@ -67,20 +70,35 @@ class Worker:
                     if frames.tb_frame is not sys._getframe():
                         frames.tb_frame.clear()
                     frames = frames.tb_next
+                self._send_ended()
                 self._channel.send(Stopped("memory", trace=describe(self._plan, error).trace))
 
     def _handle(self, request: protocol.Request) -> None:
         if isinstance(request, Load):
             self._load(request)
         elif isinstance(request, Calls):
-            for call in request.calls:
-                self._output.start(keep=call.watched)
-                outcome = self._invoker.invoke(self._program.function(call.function), call)
-                if call.watched:
-                    outcome = replace(outcome, printed=self._output.text())
-                self._channel.send(outcome)
+            self._call(request)
         elif isinstance(request, Task):
             self._perform(request)
+
+    def _call(self, request: Calls) -> None:
+        sent_at = time.monotonic()
+        for call in request.calls:
+            self._output.start(keep=call.watched)
+            outcome = self._invoker.invoke(self._program.function(call.function), call)
+            if call.watched:
+                outcome = replace(outcome, printed=self._output.text())
+            self._ended.append(outcome)
+            if request.one_by_one or time.monotonic() - sent_at > _BATCH_SECONDS:
+                self._send_ended()
+                sent_at = time.monotonic()
+        self._send_ended()
+
+    def _send_ended(self) -> None:
+        with self._sending:
+            if outcomes := self._ended[:]:
+                del self._ended[: len(outcomes)]
+                self._channel.send(protocol.Ended(outcomes))
 
     def _load(self, request: Load) -> None:
         stand_ins = dict.fromkeys(request.stand_ins, stand_in(self._ask, request.as_lists))
@@ -116,9 +134,11 @@ class Worker:
         while True:
             time.sleep(_PULSE_SECONDS)
             try:
+                self._send_ended()
                 frames = list(walk_stack(sys._current_frames()[main_thread]))
-                if trace := places(self._plan, reversed(frames)):
-                    self._channel.send(Whereabouts(trace))
+                with self._sending:  # The judge takes a place to be in the first unreported call.
+                    if (trace := places(self._plan, reversed(frames))) and not self._ended:
+                        self._channel.send(Whereabouts(trace))
                 del frames
             except MemoryError:
                 continue

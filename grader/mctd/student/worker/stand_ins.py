@@ -4,8 +4,8 @@ import inspect
 from contextlib import suppress
 from typing import Any
 
-import msgspec
 import numpy as np
+from msgspec import msgpack
 
 from mctd.student.calls import Arguments, Call, Oracle, Table
 from mctd.student.contract import FUNCTIONS
@@ -28,11 +28,12 @@ def stand_in(ask: Oracle, as_lists: bool) -> StandIn:
 
         def call(*args: Any, **kwargs: Any) -> Any:
             given = dict(zip(parameters, args, strict=False))
-            given |= {contract_name.get(key, key): value for key, value in kwargs.items()}
-            plain = {key: _plain(value) for key, value in given.items() if key in parameters}
-            if "first_visit" in plain:
-                plain["first_visit"] = bool(plain["first_visit"])
-            tables = ask(Call(name, msgspec.convert(plain, Arguments, strict=False)))
+            for key, value in kwargs.items():
+                if (key := contract_name.get(key, key)) in parameters:
+                    given[key] = value
+            if "first_visit" in given:
+                given["first_visit"] = bool(given["first_visit"])
+            tables = ask(Call(name, _decode_arguments(_encode(given))))
             if tables is None:
                 raise Unanswered(name)
             parts = zip(FUNCTIONS[name].returns, tables, strict=True)
@@ -45,11 +46,14 @@ def stand_in(ask: Oracle, as_lists: bool) -> StandIn:
 
 
 def _plain(value: Any) -> Any:
-    if value is None or type(value) in (int, float, bool, str):
-        return value
+    """For what MessagePack does not know: arrays, iterators, fractions."""
     if isinstance(value, (np.ndarray, np.generic)):
         return value.tolist()
-    return [_plain(item) for item in value] if hasattr(value, "__iter__") else float(value)
+    return list(value) if hasattr(value, "__iter__") else float(value)
+
+
+_encode = msgpack.Encoder(enc_hook=_plain, decimal_format="number").encode
+_decode_arguments = msgpack.Decoder(Arguments, strict=False).decode
 
 
 def _result(table: Table, given: Any, as_lists: bool) -> Any:

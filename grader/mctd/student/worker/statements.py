@@ -108,7 +108,7 @@ def imported_packages(node: ast.Import | ast.ImportFrom) -> set[str]:
 def _tree(text: str) -> ast.Module:
     try:
         return ast.parse(text)
-    except (ValueError, RecursionError, MemoryError) as error:  # A null byte, or endless nesting.
+    except (ValueError, RecursionError) as error:  # A null byte, or endless nesting.
         raise SyntaxError(str(error) or "the code is nested too deeply") from error
 
 

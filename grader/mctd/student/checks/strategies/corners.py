@@ -208,12 +208,9 @@ def overshooting() -> Related:
     return gains.map(chain)
 
 
-def diverging() -> list[Calls]:
-    """Runs that overflow to NaN, before and after a state that stays finite."""
-
-    def explode(s: int) -> Calls:
-        episodes = gains.map(lambda r: [episode_through([s] * 40, [r] * 40)])
-        settings = {"gamma": 0.0, "alpha": 1.0, "tol": 0.13, "max_sweeps": 220}
-        return calls("batch_td", n_states=2, episodes=episodes, **settings)  # type: ignore[arg-type]
-
-    return [explode(1), explode(0)]
+def diverging() -> Calls:
+    """A run that overflows to NaN, between two states that stay finite."""
+    episodes = gains.map(lambda r: [episode_through([1] * 12, [r] * 12)])
+    return calls(
+        "batch_td", episodes=episodes, n_states=3, gamma=0.0, alpha=1.0, tol=0.13, max_sweeps=310
+    )
