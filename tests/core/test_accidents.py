@@ -26,7 +26,7 @@ def test_a_hang_that_swallows_every_exception(mark):
     assert marked.total == 80
     trace = marked.result.functions["batch_td"].failure.outcome.trace
     assert f"batch_td.py:{trace[-1].line}  batch_td" in marked.page
-    assert "time limit, 0.6 seconds" in marked.page
+    assert "time limit, 0.3 s" in marked.page
 
 
 @pytest.mark.parametrize(

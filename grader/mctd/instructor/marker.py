@@ -1,7 +1,9 @@
 """Mark one submission as a class run does: public cases first, and then private ones."""
 
 import hashlib
+import os
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 from typing import Self
@@ -53,6 +55,7 @@ class Marker:
 @cache
 def _oracle() -> Callable[[Call], list[Table]]:
     """Imported on first need, since it brings NumPy, and a regrade has no need."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin.
     from mctd.instructor.oracle import answer
 
     return answer
@@ -72,25 +75,34 @@ def _with_private_cases(
     return replace(public, state="failed", checks=earned(name, lost), private_failure=failure)
 
 
-def preflight(limits: Limits, confinement: Confinement) -> None:
-    """Prove on the solutions that this machine can mark, before it marks a student."""
+def proven_marker(limits: Limits, confinement: Confinement) -> Marker:
+    """A marker that has given the solutions 100 on this machine, before it marks a student."""
     for name, checks in CHECKS.items():
         if {case.check for case in load_cases(PUBLIC, name)} != {check.name for check in checks}:
             raise GraderFault(f"the checks of {name} have changed; run `mctd rebuild`.")
-    try:
-        with Marker(limits, confinement) as marker:
+    with ExitStack() as on_failure:
+        try:
+            marker = on_failure.enter_context(Marker(limits, confinement))
             result = marker.mark(reference.as_submission(reference.solution_texts()))
-    except NoConfinement as cause:
-        raise UnusableInput(
-            f"student code cannot be confined here ({cause}); grade on Linux 5.13 or later with "
-            "Landlock and libseccomp (WSL 2 or a virtual machine will do), or pass --unconfined "
-            "if you trust every submission."
-        ) from None
-    if failed := [name for name, each in result.functions.items() if each.state != "passed"]:
-        raise GraderFault(
-            f"the solutions do not pass their own checks ({', '.join(failed)}), so nobody was "
-            "marked; raise the limits if you lowered them, or run `mctd rebuild` after an edit."
-        )
+        except NoConfinement as cause:
+            raise UnusableInput(
+                f"student code cannot be confined here ({cause}); grade on Linux 5.13 or later "
+                "with Landlock and libseccomp (a virtual machine will do), or pass --unconfined "
+                "if you trust every submission."
+            ) from None
+        if failed := [name for name, each in result.functions.items() if each.state != "passed"]:
+            raise GraderFault(
+                f"the solutions do not pass their own checks ({', '.join(failed)}), so nobody was "
+                "marked; raise the limits if you lowered them, or run `mctd rebuild` after an edit."
+            )
+        on_failure.pop_all()
+    return marker
+
+
+def preflight() -> None:
+    """Refuse to go on unless the solutions pass the recorded cases."""
+    with proven_marker(Limits(), "if-available"):
+        pass
 
 
 def checks_fingerprint() -> str:

@@ -87,7 +87,7 @@ class Table(Struct, frozen=True, array_like=True, gc=False):
     """A number, a vector or a matrix, with its values in row order."""
 
     shape: Annotated[tuple[int, ...], Meta(max_length=64)]
-    values: Annotated[list[float], Meta(max_length=200 * 200)]
+    values: Annotated[list[int | float], Meta(max_length=200 * 200)]
 
 
 class Place(Struct, frozen=True, omit_defaults=True):

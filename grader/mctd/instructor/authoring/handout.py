@@ -9,7 +9,6 @@ from mctd.instructor.language import instructor_texts
 from mctd.instructor.marker import preflight
 from mctd.student.contract import FUNCTIONS
 from mctd.student.errors import UnusableInput
-from mctd.student.judge.limits import Limits
 from mctd.student.language import HANDOUT_LANGUAGE_FILE
 from mctd.student.rubric import POINTS
 
@@ -65,5 +64,5 @@ def write_handout(folder: Path, lang: str) -> None:
         name = path.relative_to(folder).as_posix()
         if path.is_file() and not name.startswith(".git/") and files.get(name) != path.read_bytes():
             raise UnusableInput(f"{folder} already holds {name}; give --out a new or empty folder.")
-    preflight(Limits(), "if-available")
+    preflight()
     write_new_files(folder, files)

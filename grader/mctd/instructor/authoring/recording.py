@@ -7,6 +7,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 from numpy.linalg import LinAlgError
 
 from mctd.instructor.authoring.drawing import draw_cases, passes, smallest_case
@@ -55,6 +56,8 @@ def record(function: str, private_seed: int) -> Recording:
     for _, functions in mistaken:
         public += _witnesses(function, functions, public, rng)
     public = _in_order(function, public)
+    # Code that never returns is found out on its first and smallest call, so that gets less time.
+    public[0] = replace(public[0], effort=0.5)
     symptoms = [Symptom(mistake, _signs(function, public, code)) for mistake, code in mistaken]
     rng = Random(f"private {function} {private_seed}")
     # What a variant with a memory returns says nothing about the case that it is given.

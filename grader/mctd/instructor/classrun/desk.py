@@ -16,7 +16,7 @@ from mctd.instructor.classrun.seats import Seat
 from mctd.instructor.classrun.settings import Settings
 from mctd.instructor.classrun.store import Store
 from mctd.instructor.intake import Reader
-from mctd.instructor.marker import Marker, preflight
+from mctd.instructor.marker import Marker, proven_marker
 from mctd.student.errors import GraderFault
 from mctd.student.result import Result
 from mctd.student.submission.sources import Submission
@@ -71,10 +71,9 @@ class Desk:
         """Started on first need, which a regrade of an unchanged class never has."""
         limits, confinement = self._settings.policy.limits, self._settings.confinement
         try:
-            preflight(limits, confinement)
+            return self._open.enter_context(proven_marker(limits, confinement))
         except (GraderFault, OSError) as fault:
             raise RunFault(str(fault)) from None
-        return self._open.enter_context(Marker(limits, confinement))
 
     def _refresh_pages(self, row: Row, submission: Submission, result: Result | None) -> str:
         settings, seat = self._settings, row.seat

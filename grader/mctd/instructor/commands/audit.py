@@ -15,9 +15,8 @@ def command() -> None:
 
     from mctd.instructor.audit.measure import audit
     from mctd.instructor.marker import preflight
-    from mctd.student.judge.limits import Limits
 
-    preflight(Limits(), "if-available")
+    preflight()
     console = Console(stderr=True)
     progress = partial(track, console=console, transient=True, disable=not console.is_terminal)
     is_sound = True

@@ -12,6 +12,8 @@ from mctd.student.judge.meter import TICK_SECONDS, Meter
 from mctd.student.worker import protocol
 from mctd.student.worker.protocol import Answer, Ask, Reply, Request, Survey, Whereabouts
 
+# What answering costs the judge is charged to the asker. This is more than it costs.
+_ORACLE_SECONDS_PER_BYTE = 2e-7
 # The last resort against code that neither computes nor stays quiet.
 _WALL_TIME_FACTOR = 50
 # A confined worker cannot send these to itself, and an unconfined one is given the benefit.
@@ -48,7 +50,9 @@ class Connection:
                 return self._crashed(trace)
             except (msgspec.MsgspecError, ValueError, RecursionError):
                 return self._stop(Stopped("crash", "garbled reply", trace))
-            if isinstance(reply, Survey) and self._meter is None:
+            if isinstance(reply, Ask):
+                self._answer(reply)  # At once, since the worker is waiting.
+            elif isinstance(reply, Survey) and self._meter is None:
                 self._meter = Meter(reply.pid, self._launcher.scratch, self._memory_mb)
             if reply is not None and not isinstance(reply, Whereabouts):
                 quiet_since = time.monotonic()
@@ -60,12 +64,10 @@ class Connection:
                 return reply  # type: ignore[return-value]
             if isinstance(reply, Whereabouts):
                 trace = reply.trace
-            elif isinstance(reply, Ask):
-                self._answer(reply)
             elif isinstance(reply, Stopped) or (self._meter and self._meter.out_of_memory):
                 trace = reply.trace if isinstance(reply, Stopped) else trace
                 return self._stop(Stopped("memory", str(self._memory_mb), trace))
-            elif reply is not None:
+            elif not (reply is None or isinstance(reply, Ask)):
                 return self._stop(Stopped("crash", "garbled reply", trace))
             overdue = time.monotonic() - started > _WALL_TIME_FACTOR * max(seconds, 1)
             if self.seconds_used > deadline or overdue:
@@ -86,7 +88,7 @@ class Connection:
 
     def _next_reply(self) -> Reply | None:
         """None when no whole reply came within a tick."""
-        if (reply := self._take_reply()) is not None:
+        if self._buffer and (reply := self._take_reply()) is not None:
             return reply
         chunk = self._process.receive(TICK_SECONDS)
         if chunk == b"" or (chunk is None and self._deaf):
@@ -105,18 +107,19 @@ class Connection:
             return None
         reply: Reply = protocol.decode_reply(self._buffer[start : start + size])
         del self._buffer[: start + size]
-        self._room -= 0 if isinstance(reply, (Ask, Whereabouts)) else size
+        if isinstance(reply, Ask):
+            self.seconds_used += size * _ORACLE_SECONDS_PER_BYTE
+        elif not isinstance(reply, Whereabouts):
+            self._room -= size
         if self._room < 0:
             raise ValueError("the replies are too long to keep")
         return reply
 
     def _answer(self, ask: Ask) -> None:
-        before = time.thread_time()
         try:
             self._write(Answer(self._oracle(ask.call)))
         except ValueError as refusal:
             self._write(Answer(None, str(refusal)))
-        self.seconds_used += time.thread_time() - before
 
     def _stop(self, stopped: Stopped) -> Stopped:
         self.close()

@@ -110,9 +110,16 @@ def _as_table(value: Any, call: Call) -> Table | None:
         exact = kind == "O" and all(isinstance(item, (Real, Decimal)) for item in array.flat)
         if not (kind in "fiu" or exact):
             return None
-        if array.size > _MAX_VALUES and array.size > call.most_values:
+        if array.size > max(_MAX_VALUES, call.most_values):
             return Table(array.shape, [])
-        return Table(array.shape, array.astype(np.float64, copy=False).ravel().tolist())
+        flat = array.astype(np.float64, copy=False).ravel()
+        if flat.size <= _MAX_VALUES:
+            return Table(array.shape, flat.tolist())
+        # A large `P_hat` is nearly all zeros, which as one shared int cost nothing to send.
+        values: list[float] = [0] * flat.size
+        for index in np.flatnonzero(flat).tolist():
+            values[index] = float(flat[index])
+        return Table(array.shape, values)
     except (ValueError, TypeError, OverflowError):  # Ragged rows, or an int beyond any float.
         return None
 
