@@ -93,11 +93,11 @@ class Bench:
             (folder / "mctd.ipynb").write_text(student.notebook(self.blank_notebook), "utf-8")
         return course
 
-    def grade(self, students: list[Student], watch_memory: bool = False) -> Graded:
-        """A first run of `mctd grade`, with its default options."""
+    def grade(self, students: list[Student], *options: str, watch_memory: bool = False) -> Graded:
+        """A first run of `mctd grade`, by default with its default options."""
         self._warm_up  # noqa: B018
         out = self.new_folder("graded")
-        command = self.mctd("grade", self.course(students), "--out", out)
+        command = self.mctd("grade", self.course(students), "--out", out, *options)
         usage = run(command, watch_memory)
         with (out / "grades.csv").open(encoding="utf-8", newline="") as file:
             rows = {row["student"]: row for row in csv.DictReader(file)}

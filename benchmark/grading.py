@@ -21,7 +21,8 @@ _ACCIDENTS_IN_300 = {"hang": 15, "memory": 5, "flood": 5}
 
 def overhead(bench: Bench) -> Iterator[Row]:
     students = all_right(bench.sizes.students)
-    graded = bench.grade(students)
+    # One job, because the functions are timed alone too, and two busy cores slow each other.
+    graded = bench.grade(students, "--jobs", "1")
     whole = graded.usage.cpu / len(students)
     inside = sum(_seconds_inside(each.modules(bench.stubs)) for each in students) / len(students)
     yield at_most(

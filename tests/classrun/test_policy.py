@@ -24,7 +24,7 @@ def policy(tmp_path):
 
 
 def test_the_manuals_example_is_read(policy):
-    manual = (ROOT / "docs" / "policy.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "reference" / "policy.md").read_text("utf-8")
     read = policy(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
     assert read.maximum == 100
     assert read.overrides["00731655"].total == 70
@@ -44,7 +44,7 @@ def test_loose_typing_gives_the_same_policy(policy):
 
 
 def test_the_manual_gives_the_default_limits():
-    manual = (ROOT / "docs" / "policy.md").read_text("utf-8").split("## Limits")[1]
+    manual = (ROOT / "docs" / "reference" / "policy.md").read_text("utf-8").split("## Limits")[1]
     stated = re.findall(r"\| `(\w+)` \|.*\| (\d+) \|", manual)
     assert {key: int(number) for key, number in stated} == asdict(Limits())
 

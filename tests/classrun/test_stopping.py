@@ -73,7 +73,7 @@ def test_a_stopped_run_leaves_no_process_and_carries_on(unbroken, tmp_path, send
     if number != signal.SIGKILL:
         assert (run.returncode, errors) == (
             130,
-            "mctd: Interrupted. Whatever had finished is saved.\n",
+            "mctd: Interrupted. Run the same command to carry on.\n",
         )
     assert len(family) >= 2
     assert not (tmp_path / "grades.csv").exists()

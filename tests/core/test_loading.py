@@ -136,6 +136,13 @@ def test_slips_of_form_get_a_plain_sentence_and_no_diagnosis(mark, change, sente
     assert sentence in marked.page and marked.result.mistakes == []
 
 
+def test_a_module_too_big_to_parse_is_flagged_rather_than_just_given_0(mark):
+    files = solution_files()
+    files["td0.py"] += "a=[1,2]\n" * 120_000
+    marked = mark(files)
+    assert (marked.total, [flag.key for flag in marked.result.flags]) == (80, ["load.too_big"])
+
+
 def test_work_is_marked_rather_than_the_stub_beside_it(mark):
     whole = "\n".join(solution_files().values())
     for work in ({"作业3.py": whole}, {f"done/{n}": t for n, t in solution_files().items()}):

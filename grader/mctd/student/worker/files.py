@@ -10,6 +10,8 @@ from mctd.student.message import Message, location, message
 from mctd.student.submission.sources import Cell, Source
 from mctd.student.worker.statements import IMPORTS, Statement, parse
 
+TOO_BIG = "load.too_big"
+
 # `mc (1)`, `td0-2` and `mc - Copy` are copies of `mc` and `td0`.
 _COPY = re.compile(r"(.+?)(?:\s*[(（](\d{1,4})[)）]|-(\d{1,4})|[ _-]+(?:copy|副本))?")
 _DEF = re.compile(r"\bdef\s+(\w+)")
@@ -52,8 +54,12 @@ class File:
         self.cells[filename] = cell
         try:
             statements = parse(self.path, cell, filename)
-        except SyntaxError as error:
-            problem = syntax_problem(self.path, cell, error)
+        except (SyntaxError, MemoryError) as error:
+            problem = (
+                syntax_problem(self.path, cell, error)
+                if isinstance(error, SyntaxError)
+                else message(TOO_BIG, where=location(self.path, cell.number, 1))
+            )
             self.syntax_errors.append(problem)
             self.broken |= {name: problem for name in _DEF.findall(cell.text) if name in FUNCTIONS}
             return

@@ -1,5 +1,6 @@
 """Make one call of a student's function, and turn whatever happens into plain data."""
 
+import marshal
 import reprlib
 from decimal import Decimal
 from numbers import Real
@@ -16,7 +17,7 @@ from mctd.student.worker.survey import Plan
 
 _PARAMETERS = {name: function.parameters for name, function in FUNCTIONS.items()}
 _FLOAT = np.dtype(np.float64)
-_INPUTS = ("rewards", "episode", "episodes")
+_INPUTS = {"rewards", "episode", "episodes"}
 # Past this and `Call.most_values`, only the shape is reported. It is the longest episode.
 _MAX_VALUES = 2_000
 
@@ -130,11 +131,16 @@ def _malformed(part: str, value: Any) -> Malformed:
     return Malformed(part, type(value).__name__[:80], _encodable(shown.repr(value)[:200]))
 
 
-def _snapshot(call: Call, arguments: dict[str, Any]) -> dict[str, str]:
-    """As text, so that turning 1 into 1.0, or a tuple into a list, is a change too."""
-    snapshot = {name: repr(arguments[name]) for name in _INPUTS if name in arguments}
+def _snapshot(call: Call, arguments: dict[str, Any]) -> dict[str, bytes]:
+    """As bytes, so that turning 1 into 1.0, or a tuple into a list, is a change too."""
+    snapshot = {}
+    for name in arguments.keys() & _INPUTS:
+        try:
+            snapshot[name] = marshal.dumps(arguments[name], 2)  # Version 2 ignores sharing.
+        except ValueError:  # Something has been put there that was not there before.
+            snapshot[name] = b""
     if call.function == "td_error":
-        snapshot["V"] = repr(arguments["V"].tolist())
+        snapshot["V"] = arguments["V"].tobytes()
     return snapshot
 
 

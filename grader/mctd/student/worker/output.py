@@ -16,7 +16,7 @@ class Output(io.RawIOBase):
         self._stream = io.TextIOWrapper(self, "utf-8", "replace", write_through=True)
 
     def start(self, keep: bool) -> None:
-        """Begin a call, undoing whatever the last one did to the streams."""
+        """Begin afresh, undoing whatever the student's code did to the streams."""
         sys.stdout = sys.stderr = self._stream
         self._kept.clear()
         self._room = _KEPT_BYTES if keep else 0

@@ -84,10 +84,13 @@ class Worker:
     def _call(self, request: Calls) -> None:
         sent_at = time.monotonic()
         for call in request.calls:
-            self._output.start(keep=call.watched)
-            outcome = self._invoker.invoke(self._program.function(call.function), call)
+            function = self._program.function(call.function)
             if call.watched:
-                outcome = replace(outcome, printed=self._output.text())
+                self._output.start(keep=True)
+                outcome = replace(self._invoker.invoke(function, call), printed=self._output.text())
+                self._output.start(keep=False)
+            else:
+                outcome = self._invoker.invoke(function, call)
             self._ended.append(outcome)
             if request.one_by_one or time.monotonic() - sent_at > _BATCH_SECONDS:
                 self._send_ended()

@@ -11,7 +11,7 @@ from mctd.student.calls import Place
 from mctd.student.contract import FUNCTIONS
 from mctd.student.message import Message, location, message
 from mctd.student.submission.sources import Source
-from mctd.student.worker.files import File, Progress, is_filler, syntax_problem
+from mctd.student.worker.files import TOO_BIG, File, Progress, is_filler, syntax_problem
 from mctd.student.worker.protocol import Survey
 from mctd.student.worker.slicing import needed_statements
 from mctd.student.worker.statements import (
@@ -44,10 +44,10 @@ class Plan:
     def survey(self) -> Survey:
         notes = [note for file in self.needed for note in self._notes(file)]
         notes = [note for note in notes if note not in self._problems.values()]
+        # The code may well be right, so its 0 needs a human.
+        flags = self._flags + [p for p in self._problems.values() if p.key == TOO_BIG][:1]
         files = sorted(self._shown_files.union(file.path for file in self.needed))
-        return Survey(
-            os.getpid(), self._states, self._places, self._problems, files, notes, self._flags
-        )
+        return Survey(os.getpid(), self._states, self._places, self._problems, files, notes, flags)
 
     def _choose(self, name: str) -> None:
         module = FUNCTIONS[name].module

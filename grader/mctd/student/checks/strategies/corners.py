@@ -149,8 +149,9 @@ def large(function: str) -> list[Calls]:
         step |= {"alpha": None} if function == "mc_prediction" else {}
         found.append(calls(function, n_states=2, episodes=many, tol=9.7, **step))
     if function == "batch_td":
-        slow: dict[str, Any] = {"n_states": 1, "steps": (1, 1), "batch": (1, 1), "reward": gains}
-        found.append(calls(function, alpha=0.004, tol=1.3e-4, max_sweeps=2_000, **slow))
+        slow = [episode_through([0], [5])]  # More than a thousand sweeps.
+        settings: dict[str, Any] = {"alpha": 0.004, "tol": 3.295e-4, "max_sweeps": 2_000}
+        found.append(calls(function, n_states=1, episodes=slow, **settings))
         rich = [episode_through([*range(16)], [100] * 16)]  # Values that pass 1,000 and converge.
         found.append(calls(function, n_states=16, episodes=rich, gamma=1.0, alpha=1.0))
     return found
