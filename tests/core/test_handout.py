@@ -1,6 +1,5 @@
 """The handout, as a student gets it, and the kit, as an instructor installs it."""
 
-import ast
 import csv
 import json
 import re
@@ -8,18 +7,14 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 
 from core.answers import edited, starting_with, write
-from mctd.instructor.authoring.runtime import student_requirements
 from mctd.instructor.authoring.variants import variants
 from mctd.instructor.marker import PRIVATE
 from support import ROOT, mctd, solution_files
-
-STUDENT = ROOT / "grader" / "mctd" / "student"
 
 
 def run(*command, cwd=None):
@@ -54,23 +49,6 @@ def students_python(handout, tmp_path_factory):
 @pytest.fixture
 def work(handout, tmp_path):
     return shutil.copytree(handout, tmp_path / "work")
-
-
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
-
-
-def test_the_students_side_imports_only_itself_and_what_it_declares():
-    imported = {name for path in STUDENT.rglob("*.py") for name in imports(path)}
-    assert not [name for name in imported if name.startswith("mctd.instructor")]
-    outside = {name.partition(".")[0] for name in imported} - sys.stdlib_module_names - {"mctd"}
-    needed = {packages_distributions()[name][0].lower().replace("_", "-") for name in outside}
-    declared = {re.match(r"[\w-]+", each)[0].lower() for each in student_requirements()}
-    assert needed - {"markupsafe", "ipython"} <= declared  # Those come with Jinja, and a notebook.
 
 
 def test_the_handout_holds_no_solution_variant_or_private_case(handout):

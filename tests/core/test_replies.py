@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from mctd.student.calls import Malformed, Place, Raised, Returned, Stopped, Table
 from mctd.student.contract import FUNCTIONS
 from mctd.student.judge.connection import Connection
-from mctd.student.judge.marking import mark_function
 from mctd.student.language import Texts
+from mctd.student.marking.functions import mark_function
 from mctd.student.report.explain import explain
 from mctd.student.report.page import feedback_page
 from mctd.student.report.terminal import plain_text

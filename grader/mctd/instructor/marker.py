@@ -18,8 +18,8 @@ from mctd.student.checks.cases import PUBLIC, load_cases
 from mctd.student.errors import GraderFault, UnusableInput
 from mctd.student.judge.launcher import Confinement, Launcher, NoConfinement
 from mctd.student.judge.limits import Limits
-from mctd.student.judge.marking import Results, best_trial, earned, mark_in_public
 from mctd.student.judge.session import Session
+from mctd.student.marking.functions import Results, best_trial, earned, mark_in_public
 from mctd.student.result import FunctionResult, Result
 from mctd.student.submission.sources import Submission
 
@@ -110,7 +110,7 @@ def checks_fingerprint() -> str:
     student = Path(mctd.student.__file__).parent
     folders = [
         PRIVATE,
-        *(student / n for n in ("checks", "diagnosis", "judge", "worker", "worlds")),
+        *(student / n for n in ("checks", "diagnosis", "judge", "marking", "worker", "worlds")),
     ]
     files = [Path(__file__), Path(__file__).with_name("oracle.py")]
     files += [student / "calls.py", student / "contract.py", student / "result.py"]

@@ -12,10 +12,10 @@ from mctd.student.checks.cases import PUBLIC, load_cases
 from mctd.student.checks.check import Broken, Run
 from mctd.student.contract import FUNCTIONS
 from mctd.student.judge.in_process import InProcess
-from mctd.student.judge.marking import Results, best_trial, mark_function, wrong_default
-from mctd.student.judge.self_check import waiting
 from mctd.student.judge.trial import Trial, as_failure
 from mctd.student.language import Texts, default_language
+from mctd.student.marking.functions import Results, best_trial, mark_function, wrong_default
+from mctd.student.marking.self_check import waiting
 from mctd.student.report.explain import diagnosis, explain, explain_failure, status
 from mctd.student.report.terminal import plain_text
 from mctd.student.result import FunctionResult

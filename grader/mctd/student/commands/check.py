@@ -43,7 +43,7 @@ def command(path: Path, only: str | None, watch: bool, as_json: bool, lang: str 
 
 
 def _check(launcher: "Launcher", path: Path, only: str | None, as_json: bool, lang: str) -> bool:
-    from mctd.student.judge.self_check import self_check
+    from mctd.student.marking.self_check import self_check
 
     if as_json:
         from mctd.student.report.data import print_result

@@ -30,7 +30,7 @@ _LINE_LENGTH = 66  # Within 80 columns, even with a label in double-width charac
 @lang_option
 def command(path: Path, out: Path | None, lang: str | None) -> None:
     """Check your work, and write a zip to hand in."""
-    from mctd.student.judge.self_check import self_check
+    from mctd.student.marking.self_check import self_check
     from mctd.student.report.terminal import print_result
     from mctd.student.submission.files import Originals, read_submission
     from mctd.student.submission.packing import write_zip

@@ -1,1 +1,1 @@
-"""The trusted side: it drives a worker, and decides the result."""
+"""The trusted side: it starts, drives and times a worker, and judges what comes back."""

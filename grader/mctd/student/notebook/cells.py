@@ -18,9 +18,9 @@ from mctd.student.calls import Raised
 from mctd.student.contract import FUNCTIONS
 from mctd.student.errors import UnusableInput
 from mctd.student.judge.launcher import Launcher
-from mctd.student.judge.self_check import check_sources
 from mctd.student.lab import figure
 from mctd.student.language import Texts
+from mctd.student.marking.self_check import check_sources
 from mctd.student.message import Message, message
 from mctd.student.notebook.history import as_source, latest_versions, own_modules
 from mctd.student.notebook.report import cell_text

@@ -9,9 +9,9 @@ from mctd.student.errors import UnusableInput
 from mctd.student.judge import recorded_answers
 from mctd.student.judge.launcher import Launcher
 from mctd.student.judge.limits import Limits
-from mctd.student.judge.marking import mark_in_public
 from mctd.student.judge.session import Session
 from mctd.student.language import default_language
+from mctd.student.marking.functions import mark_in_public
 from mctd.student.result import FunctionResult, Result
 from mctd.student.submission.sources import Source, Submission
 

@@ -1,0 +1,1 @@
+"""From trials and diagnoses to a `Result`."""
