@@ -48,7 +48,8 @@ def command(path: Path, out: Path, lang: str | None, **given: float | None) -> N
     out.mkdir(parents=True, exist_ok=True)
 
     console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    console.quiet = not console.is_terminal  # In rich 13, even a disabled bar prints a blank line.
+    with Progress(console=console, transient=True, disable=console.quiet) as bar:
         task = bar.add_task(texts("lab.terminal.running"), total=1)
         lab = run_lab(submission, settings, texts, lambda share: bar.update(task, completed=share))
     numbers.write_bytes(lab.json)
