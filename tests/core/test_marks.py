@@ -33,6 +33,29 @@ def test_the_audit_passes():
     assert audit.stdout.count(" of ") == 4
 
 
+def test_recursion_through_a_cache_is_right(mark):
+    code = """
+    from functools import cache
+    def discounted_returns(rewards, gamma):
+        @cache
+        def G(t):
+            return rewards[t] + gamma * G(t + 1) if t < len(rewards) else 0.0
+        return np.array([G(t) for t in range(len(rewards))])
+    """
+    assert mark(replaced("discounted_returns", code)).total == 100
+
+
+def test_endless_recursion_through_a_cache_is_an_error_and_no_crash(mark):
+    code = """
+    from functools import cache
+    def discounted_returns(rewards, gamma):
+        G = cache(lambda t: G(t + 1))
+        return G(0)
+    """
+    result = mark(replaced("discounted_returns", code)).result
+    assert result.functions["discounted_returns"].failure.outcome.error == "RecursionError"
+
+
 @pytest.mark.parametrize("fill", ["0.0", "np.nan"])
 def test_tables_of_one_number_earn_nothing(mark, fill):
     table = f"np.full(n_states, {fill})"

@@ -1,6 +1,5 @@
 """Run student code right here, with no limits, so that debuggers and editors can follow it."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,8 @@ from mctd.student.judge import recorded_answers
 from mctd.student.submission.sources import Source
 from mctd.student.worker.invocation import Invoker, apply, live_arguments
 from mctd.student.worker.program import Program
-from mctd.student.worker.serve import RECURSION_LIMIT, loaded
+from mctd.student.worker.recursion import allow_deep_recursion
+from mctd.student.worker.serve import loaded
 from mctd.student.worker.stand_ins import stand_in
 from mctd.student.worker.survey import Plan
 
@@ -21,7 +21,7 @@ class InProcess:
     """The same `Runner` as a `Session`."""
 
     def __init__(self, sources: tuple[Source, ...], root: Path) -> None:
-        sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+        allow_deep_recursion()
         self._plan = Plan(sources, root.as_posix())
         self._invoker = Invoker(self._plan)
         self.survey = self._plan.survey()

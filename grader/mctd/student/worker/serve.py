@@ -19,10 +19,10 @@ from mctd.student.worker.invocation import Invoker, describe
 from mctd.student.worker.output import Output
 from mctd.student.worker.program import Program, places
 from mctd.student.worker.protocol import Answer, Ask, Calls, Load, Loaded, Open, Task, Whereabouts
+from mctd.student.worker.recursion import allow_deep_recursion
 from mctd.student.worker.stand_ins import stand_in
 from mctd.student.worker.survey import Plan
 
-RECURSION_LIMIT = 10_000  # A recursive answer is right, even over 2,000 steps.
 _PULSE_SECONDS = 0.25
 _BATCH_SECONDS = 0.02
 
@@ -165,7 +165,7 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> NoReturn:
     channel = Channel(incoming, outgoing)
     request = channel.receive()
     assert isinstance(request, Open)
-    sys.setrecursionlimit(RECURSION_LIMIT)
+    allow_deep_recursion()
     sys.breakpointhook = lambda *args, **kwargs: None
     plan = Plan(request.sources)
     channel.send(plan.survey())
