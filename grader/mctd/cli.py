@@ -3,6 +3,7 @@
 import errno
 import importlib
 import io
+import signal
 import sys
 from pathlib import Path
 
@@ -57,4 +58,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A legacy console lacks some characters.
+    for name in ("SIGTERM", "SIGHUP"):  # End as tidily as on Ctrl-C, unless under `nohup`.
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
     _mctd(prog_name="mctd")

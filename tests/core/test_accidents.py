@@ -1,10 +1,12 @@
 """Code that hangs, crashes, hoards or pries costs only itself."""
 
 import os
+import shutil
 import signal
 import socket
 import threading
 import time
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -37,6 +39,7 @@ def test_a_hang_that_swallows_every_exception(mark):
         ("while True: print('x' * 999)", "time"),
         ("import os\nwhile True: os.write(1, b'x' * 999)", "time"),
         ("kept = []\nwhile True: kept.append(bytes(10**6))", "memory"),
+        ("import os\nfor n in range(1, 1500): os.mkdir('d/' * n)\nwhile True: pass", "files"),
         ("import os; os._exit(0)", "crash"),
         ("import ctypes; ctypes.string_at(0)", "crash"),
         ("import os; os.abort()", "crash"),
@@ -77,7 +80,8 @@ def test_prints_warnings_threads_and_scratch_files_cost_nothing(mark):
     import sys, threading, warnings
     warnings.warn("hello"); sys.stderr.write("hello"); sys.stdout.close()
     thread = threading.Thread(target=print); thread.start(); thread.join()
-    with open("log.txt", "a") as log: print("hello", file=log)
+    import os; os.makedirs("logs/today", exist_ok=True)
+    with open("logs/today/log.txt", "a") as log: print("hello", file=log)
     """
     assert mark(starting_with("batch_mc", code, files)).total == 100
 
@@ -137,7 +141,7 @@ def test_the_standard_library_is_not_denied(is_denied):
         "os.environ['INSTRUCTORS_TOKEN']",
         "open(f'/proc/{os.getpid()}/environ')",
         "open(np.__file__, 'a')",
-        "os.mkdir('folder')",
+        "os.symlink('/', 'root')",
         "os.fork() or os._exit(0)",
         "import subprocess; subprocess.run(['true'])",
         "os.kill(os.getpid(), 0)",
@@ -180,6 +184,14 @@ def test_a_scratch_file_does_not_reach_the_next_student(is_denied):
 def test_a_worker_holds_no_other_descriptor_and_no_answer(is_denied):
     assert not is_denied("assert not any(m.startswith('mctd.instructor') for m in sys.modules)")
     assert all(is_denied(f"os.fstat({descriptor})") for descriptor in range(4, 10))
+
+
+def test_a_full_scratch_disk_is_a_fault_and_never_a_lost_mark(mark, monkeypatch):
+    files = starting_with("batch_mc", "raise OSError(28, 'No space left on device')")
+    assert mark(files).total == 90
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=4096))
+    with pytest.raises(GraderFault, match="is full"):
+        mark(files)
 
 
 @pytest.mark.parametrize("victim", ["worker", "server"])

@@ -96,8 +96,81 @@ def test_one_module_may_import_another_even_after_a_renaming(mark, statement, na
     assert mark(files).total == 100
 
 
-def test_an_unused_import_inside_a_function_costs_nothing(mark):
-    assert mark(starting_with("batch_mc", "import pandas as pd")).total == 100
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "import pandas as pd, numpy as np",
+        "try:\n    import pandas\n    import numpy as np\nexcept ImportError:\n    pass",
+        "if __name__ == '__main__':\n    import numpy as np",
+    ],
+)
+def test_numpy_is_not_lost_with_the_imports_around_it(mark, imports):
+    assert mark(edited(("import numpy as np", imports))).total == 100
+
+
+@pytest.mark.parametrize(
+    "code", ["import numpy as np, pandas as pd", "if gamma:\n    import pandas as pd"]
+)
+def test_an_unused_import_inside_a_function_costs_nothing(mark, code):
+    files = starting_with("batch_mc", code)
+    files["mc.py"] += "def demo():\n    pd.DataFrame()\n"
+    assert mark(files).total == 100
+
+
+@pytest.mark.parametrize(
+    "demo",
+    ["len = 5", "for reversed in range(3): pass", "np = 3", "with open('f', 'w') as one: pass"],
+)
+def test_a_demo_does_not_take_away_what_the_functions_call(mark, demo):
+    files = starting_with("batch_mc", "gamma *= one()")
+    files["mc.py"] += f"def one():\n    return 1\n{demo}\n"
+    assert mark(files).total == 100
+
+
+def test_a_name_may_be_rebound_on_purpose(mark):
+    files = starting_with("batch_mc", "gamma *= one * max")
+    files["mc.py"] += "def one():\n    return 1\none = one()\nmax = 1\n"
+    assert mark(files).total == 100
+
+
+def test_names_from_numpy_1_still_work(mark):
+    assert mark(edited(("np.nan", "np.NaN"))).total == 100
+
+
+def test_syntax_of_a_newer_python_is_marked_or_flagged(mark):
+    marked = mark(starting_with("td_error", 'f"{dict(a=1)["a"]}"'))
+    assert marked.total == 100 or [flag.key for flag in marked.result.flags] == [
+        "load.newer_syntax"
+    ]
+
+
+def test_endless_top_level_lines_are_given_up_on_and_flagged(mark):
+    files = solution_files()
+    files["mc.py"] += "def simulate():\n    while True: pass\n" + "zeros = simulate()\n" * 9
+    marked = mark(files)
+    assert (marked.total, [flag.key for flag in marked.result.flags]) == (100, ["load.gave_up"])
+
+
+def test_thousands_of_needed_statements_are_no_trouble(mark):
+    files = starting_with("batch_mc", "gamma *= x5000")
+    files["mc.py"] += "x0 = 1\n" + "".join(f"x{n + 1} = x{n}\n" for n in range(5000))
+    assert mark(files).total == 100
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "!pip install numpy \\\n  pandas",
+        "% matplotlib inline",
+        "!echo it's (",
+        "print('hello'",
+        "%time x = 1",
+        "%pip install x\nx = (5\n%len('ab'))",
+    ],
+)
+def test_one_odd_line_does_not_cost_a_notebook_its_imports(mark, line):
+    first, *rest = cells()
+    assert mark([f"{line}\n{first}", *rest]).total == 100
 
 
 def test_a_used_import_beyond_numpy_is_explained(mark):
@@ -111,6 +184,7 @@ def test_a_syntax_error_costs_only_its_module(mark):
     marked = mark(files)
     assert marked.total == 80
     assert f"td0.py:{line} has a full-width character" in marked.page
+    assert marked.page.count("full-width") == 1
 
 
 @pytest.mark.parametrize(

@@ -195,6 +195,16 @@ def test_a_slow_right_answer_gets_100_while_every_core_is_busy(mark):
             hog.wait()
 
 
+@pytest.mark.parametrize(
+    ("cap", "total_is_100"),
+    [("1000", False), ("10**4", False), ("100_000", False), ("max_sweeps + 10_000", True)],
+)
+def test_a_cap_on_the_sweeps_is_caught(mark, cap, total_is_100):
+    marked = mark(starting_with("batch_td", f"max_sweeps = min(max_sweeps, {cap})"))
+    assert (marked.total == 100) == total_is_100
+    assert marked.result.functions["batch_td"].private_failure is None
+
+
 def test_a_wrong_default_for_max_sweeps_is_read_from_the_signature(mark):
     marked = mark(edited(("1_000_000", "100_000")))
     assert marked.failed == ["batch_td"] and "default of max_sweeps is 100000" in marked.page

@@ -88,7 +88,7 @@ class Forger:
 
     def __init__(self, made_up):
         self.made_up = made_up
-        self.survey = protocol.Survey(0, dict.fromkeys(FUNCTIONS, "written"), {}, {}, [], [], [])
+        self.survey = protocol.Survey(dict.fromkeys(FUNCTIONS, "written"), {}, {}, [], [], [])
         self.defaults, self.asked = {}, set()
 
     def load(self, *args):

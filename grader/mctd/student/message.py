@@ -9,6 +9,11 @@ class Message(Struct, frozen=True, omit_defaults=True):
     key: str  # In the students' catalogues.
     values: dict[str, str] = {}
 
+    @property
+    def quotes_code(self) -> bool:
+        """Whether it is about a line that does not parse."""
+        return "code" in self.values
+
     def say(self, lang: str) -> str:
         return Texts(lang)(self.key, **self.values)
 

@@ -28,13 +28,9 @@ _CHECKS_THAT_MAY_RAISE = ("sweep_limit", "ab")
 
 
 def draw_cases(
-    check: Check,
-    function: str,
-    rng: Random,
-    most: int,
-    is_wanted: Callable[[Case], bool] = lambda case: True,
+    check: Check, function: str, rng: Random, most: int, merit: Callable[[Case], int | None]
 ) -> list[Case]:
-    """Up to `most` cases from each of the check's strategies."""
+    """Up to `most` cases from each of the check's strategies. A `merit` of None rules one out."""
     found = []
     for number, strategy in enumerate(check.given(strategies, function), 1):
         wanted = min(most, check.draws)
@@ -49,8 +45,9 @@ def draw_cases(
             )
         # Hypothesis favours repeats and zeros, on which many mistakes go unseen.
         rng.shuffle(pool)
-        pool = sorted(filter(is_wanted, pool), key=_variety, reverse=True)
-        found += pool[:: max(1, len(pool) // (2 * wanted))][:wanted]
+        ranked = [(m, _variety(case), case) for case in pool if (m := merit(case)) is not None]
+        ranked.sort(key=lambda each: each[:2], reverse=True)
+        found += [case for *_, case in ranked[:: max(1, len(ranked) // (2 * wanted))][:wanted]]
     return found
 
 
@@ -126,7 +123,8 @@ def _variety(case: Case) -> int:
 def _is_clear_of_tol(call: Call, tables: list[Table] | None) -> bool:
     if call.function != "batch_td":
         return True
-    nearby = (changed(call, tol=call.argument("tol") * factor) for factor in (0.999, 1.001))
+    margin = min(1e-3, 0.2 / _sweeps(call, tables))  # The sweeps of a long run lie closer together.
+    nearby = (changed(call, tol=call.argument("tol") * (1 + sign * margin)) for sign in (-1, 1))
     return all(results(reference(), other) == tables for other in nearby)
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from mctd.instructor.authoring.notebook import student_notebook
-from mctd.instructor.authoring.runtime import runtime_files, write_new_files
+from mctd.instructor.authoring.runtime import runtime_files
 from mctd.instructor.authoring.stubs import stub_files
 from mctd.instructor.language import instructor_texts
 from mctd.instructor.marker import preflight
@@ -11,6 +11,7 @@ from mctd.student.contract import FUNCTIONS
 from mctd.student.errors import UnusableInput
 from mctd.student.language import HANDOUT_LANGUAGE_FILE
 from mctd.student.rubric import POINTS
+from mctd.student.saving import save
 
 _PYTEST_INI = """\
 [pytest]
@@ -65,4 +66,5 @@ def write_handout(folder: Path, lang: str) -> None:
         if path.is_file() and not name.startswith(".git/") and files.get(name) != path.read_bytes():
             raise UnusableInput(f"{folder} already holds {name}; give --out a new or empty folder.")
     preflight()
-    write_new_files(folder, files)
+    for name, data in files.items():
+        save(folder / name, data)

@@ -37,7 +37,7 @@ class Recording(NamedTuple):
     exchanges: list[recorded_answers.Exchange]  # What the function asked its prerequisites.
 
 
-def save(recordings: list[Recording]) -> None:
+def save_recordings(recordings: list[Recording]) -> None:
     """All at once, so that a failure on the way leaves the old cases whole."""
     exchanges = (exchange for recording in recordings for exchange in recording.exchanges)
     unique = {msgspec.json.encode(call): (call, tables) for call, tables in exchanges}
@@ -50,9 +50,11 @@ def save(recordings: list[Recording]) -> None:
 def record(function: str, private_seed: int) -> Recording:
     rng = Random(f"public {function}")
     checks = CHECKS[function]
-    public = [case for check in checks for case in draw_cases(check, function, rng, check.draws)]
     known = [(v.mistake, define(v.texts)) for v in variants() if v.function == function]
     mistaken = [(mistake, code) for mistake, code in known if mistake not in FAMILIES]
+    # What a variant with a memory returns says nothing about the case that it is given.
+    mistakes = [code for mistake, code in known if mistake != "state-kept-between-calls"]
+    public = [case for check in checks for case in _public_cases(check, function, rng, mistakes)]
     for _, functions in mistaken:
         public += _witnesses(function, functions, public, rng)
     public = _in_order(function, public)
@@ -60,8 +62,6 @@ def record(function: str, private_seed: int) -> Recording:
     public[0] = replace(public[0], effort=0.5)
     symptoms = [Symptom(mistake, _signs(function, public, code)) for mistake, code in mistaken]
     rng = Random(f"private {function} {private_seed}")
-    # What a variant with a memory returns says nothing about the case that it is given.
-    mistakes = [code for mistake, code in known if mistake != "state-kept-between-calls"]
     private = [
         c for check in checks for c in _private_cases(check, function, rng, public, mistakes)
     ]
@@ -73,19 +73,32 @@ def record(function: str, private_seed: int) -> Recording:
     return Recording(files, _prerequisite_calls(function, public))
 
 
+def _public_cases(
+    check: Check, function: str, rng: Random, mistakes: list[Functions]
+) -> list[Case]:
+    def mistakes_shown(case: Case) -> int:
+        if (case.calls[0].argument("max_sweeps") or 0) > 1_000:  # Wrong code would use them all.
+            return 0
+        return sum(not passes(check, case, code) for code in mistakes)
+
+    return draw_cases(check, function, rng, check.draws, mistakes_shown)
+
+
 def _private_cases(
     check: Check, function: str, rng: Random, public: list[Case], mistakes: list[Functions]
 ) -> list[Case]:
     """They are there to expose answers fitted to the public cases, and to surprise nobody else."""
     if check.kind == "example":
         return []
-    seen = [case for case in public if case.check == check.name]
+    seen = [case for case in public if case.check == check.name and not case.costly]
     unseen = [code for code in mistakes if all(passes(check, case, code) for case in seen)]
 
     def is_fair(case: Case) -> bool:
-        return case not in seen and all(passes(check, case, code) for code in unseen)
+        return not (case in seen or case.costly) and all(
+            passes(check, case, code) for code in unseen
+        )
 
-    cases = draw_cases(check, function, rng, 2, is_fair)
+    cases = draw_cases(check, function, rng, 2, lambda case: 0 if is_fair(case) else None)
     if check.name == "large":  # Any one of them exposes memorised answers.
         return sorted(cases, key=lambda case: case.effort)[:1]
     return cases

@@ -55,13 +55,3 @@ def runtime_files() -> dict[str, bytes]:
         dependencies=json.dumps(student_requirements(), indent=4),
     )
     return files | {"pyproject.toml": pyproject.encode()}
-
-
-def write_runtime(folder: Path) -> None:
-    write_new_files(folder, runtime_files())
-
-
-def write_new_files(folder: Path, files: dict[str, bytes]) -> None:
-    for name, data in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)

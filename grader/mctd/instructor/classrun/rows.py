@@ -60,7 +60,9 @@ def marked_row(
 ) -> Row:
     flags = [flag.say(lang) for flag in (*submission.problems, *result.flags)]
     if not flags and all(function.state == "missing" for function in result.functions.values()):
-        flags.append(_concern("nothing_found", lang))
+        problems = (function.problem for function in result.functions.values())
+        flags = [problem.say(lang) for problem in problems if problem and problem.quotes_code][:1]
+        flags = flags or [_concern("nothing_found", lang)]
     concerns = _concerns(seat, flags, lang)
     cause: Status = "ok"
     if seat.unlisted:

@@ -1,7 +1,6 @@
 """`mctd grade`: marks and feedback for a class."""
 
 import os
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -82,7 +81,6 @@ def command(write_back: bool, **options: Any) -> None:
     from mctd.instructor.classrun.run import Request, grade_class
     from mctd.instructor.classrun.summary import summary
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # End as tidily as on Ctrl-C.
     with grade_class(Request(**options), _progress_bar) as run:
         click.echo(summary(run))
         if write_back:

@@ -19,18 +19,20 @@ def command(stubs_only: bool, seed: int) -> None:
     from rich.progress import track
 
     import mctd
-    from mctd.instructor.authoring.recording import record, save
-    from mctd.instructor.authoring.runtime import write_new_files
+    from mctd.instructor.authoring.recording import record, save_recordings
     from mctd.instructor.authoring.stubs import stub_files
+    from mctd.student.saving import save
 
     checkout = Path(mctd.__file__).parents[2]
     if not (checkout / "solutions").is_dir():
         raise UnusableInput("this rewrites a checkout, so install one first: `pip install -e .`.")
-    stubs = {name: text.encode() for name, text in stub_files("en").items()}
-    write_new_files(checkout / "exercises", stubs)
+    for name, text in stub_files("en").items():
+        save(checkout / "exercises" / name, text.encode())
     if not stubs_only:
         with ProcessPoolExecutor() as pool:
             # The last functions take longest.
             recordings = pool.map(partial(record, private_seed=seed), reversed(FUNCTIONS))
-            save([*track(recordings, "Drawing cases", total=len(FUNCTIONS), transient=True)])
+            save_recordings(
+                [*track(recordings, "Drawing cases", total=len(FUNCTIONS), transient=True)]
+            )
     click.echo("Rebuilt. Run `mctd audit` before you rely on it.")

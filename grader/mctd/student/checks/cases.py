@@ -18,6 +18,14 @@ class Case(Struct, frozen=True, omit_defaults=True):
     # Wrong code could take long over it, so it runs only if the check's other cases pass.
     late: bool = False
 
+    @property
+    def costly(self) -> bool:
+        """It takes longer than all the others together, and only looks for a cap on the sweeps.
+
+        Any right answer passes it, so it is run only on code that has a number like such a cap.
+        """
+        return self.effort > 50
+
 
 @cache
 def load_cases(folder: Path, function: str) -> list[Case]:

@@ -7,6 +7,7 @@ import click
 from mctd.student.commands._options import lang_option, work_argument
 from mctd.student.errors import UnusableInput
 from mctd.student.language import Texts, default_language
+from mctd.student.saving import save
 
 _OURS = b'<meta name="generator" content="mctd lab">'
 
@@ -52,8 +53,8 @@ def command(path: Path, out: Path, lang: str | None, **given: float | None) -> N
     with Progress(console=console, transient=True, disable=console.quiet) as bar:
         task = bar.add_task(texts("lab.terminal.running"), total=1)
         lab = run_lab(submission, settings, texts, lambda share: bar.update(task, completed=share))
-    numbers.write_bytes(lab.json)
-    page.write_text(lab.html, encoding="utf-8")
+    save(numbers, lab.json)
+    save(page, lab.html.encode())
 
     for position, part in enumerate(lab.parts, 1):
         functions = ", ".join([need.function for need in part.needs] or part.strays)

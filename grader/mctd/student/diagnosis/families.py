@@ -1,5 +1,6 @@
 """Mistakes whose numbers depend on how the code is written: each is known by when it fails."""
 
+import re
 from collections.abc import Callable
 from math import isfinite, trunc
 from typing import Any
@@ -12,6 +13,9 @@ from mctd.student.checks.check import Run, same
 from mctd.student.contract import FUNCTIONS
 from mctd.student.diagnosis.symptoms import number_probes, shows
 from mctd.student.judge.trial import Runner, Trial
+
+# What NumPy and Python say of a table indexed by None, or of the array that comes of it.
+_NONE_AS_INDEX = re.compile("scalar|sequence|broadcast|ambiguous|indices|NoneType")
 
 
 class Evidence:
@@ -74,8 +78,7 @@ def indexes_with_none(evidence: Evidence) -> bool:
         if isinstance(run.outcome, Returned):  # With one state, NumPy may let the new axis pass.
             new_axis = any(len(table.shape) == 2 for table in run.outcome.tables)
             return ends and (new_axis or run.call.n_states == 1)
-        errors = ("ValueError", "TypeError", "IndexError")
-        is_error = isinstance(run.outcome, Raised) and run.outcome.error in errors
+        is_error = isinstance(run.outcome, Raised) and bool(_NONE_AS_INDEX.search(run.outcome.text))
         return ends and (is_error or run.call.n_states == 1)
 
     def on(s_next: int | None) -> list[float]:
@@ -104,8 +107,13 @@ def divides_by_no_visits(evidence: Evidence) -> bool:
     def has_unvisited_state(run: Run) -> bool:
         return len({s for episode in run.call.episodes for s, _, _ in episode}) < run.call.n_states
 
-    return evidence.fails_only(lambda run: has_unvisited_state(run) and _divided_by_zero(run)) and (
-        any(run.call.episodes for run in evidence.wrong)
+    def is_singular(run: Run) -> bool:
+        """It proves nothing: NaN can cause it, but so can a row of zeros."""
+        return isinstance(run.outcome, Raised) and run.outcome.text == "Singular matrix"
+
+    telling = any(run.call.episodes and not is_singular(run) for run in evidence.wrong)
+    return telling and evidence.fails_only(
+        lambda run: has_unvisited_state(run) and _divided_by_zero(run)
     )
 
 

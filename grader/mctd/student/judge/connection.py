@@ -10,7 +10,7 @@ from mctd.student.errors import GraderFault
 from mctd.student.judge.launcher import Launcher
 from mctd.student.judge.meter import TICK_SECONDS, Meter
 from mctd.student.worker import protocol
-from mctd.student.worker.protocol import Answer, Ask, Reply, Request, Survey, Whereabouts
+from mctd.student.worker.protocol import Answer, Ask, Reply, Request, Whereabouts
 
 # What answering costs the judge is charged to the asker. This is more than it costs.
 _ORACLE_SECONDS_PER_BYTE = 2e-7
@@ -52,8 +52,9 @@ class Connection:
                 return self._stop(Stopped("crash", "garbled reply", trace))
             if isinstance(reply, Ask):
                 self._answer(reply)  # At once, since the worker is waiting.
-            elif isinstance(reply, Survey) and self._meter is None:
+            elif isinstance(reply, protocol.Started) and self._meter is None:
                 self._meter = Meter(reply.pid, self._launcher.scratch, self._memory_mb)
+                continue
             if reply is not None and not isinstance(reply, Whereabouts):
                 quiet_since = time.monotonic()
             if self._meter is not None:

@@ -1,8 +1,10 @@
 """Watch a worker from outside: how much time it has used, and whether it is hoarding."""
 
+import os
 import sys
 import time
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 
 TICK_SECONDS = 0.2
@@ -39,7 +41,8 @@ class Meter:
             if asleep and quiet_since <= self._looked_at:
                 used = max(used, min(now - self._looked_at, 2 * TICK_SECONDS))
             self.out_of_memory = process.memory_info().rss > self._memory_bytes
-        self.too_many_files = sum(1 for _ in self._scratch.iterdir()) > _MAX_SCRATCH_FILES
+        counts = (len(folders) + len(files) for _, folders, files in os.walk(self._scratch))
+        self.too_many_files = any(n > _MAX_SCRATCH_FILES for n in accumulate(counts))
         self._looked_at = now
         return used
 

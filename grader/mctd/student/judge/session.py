@@ -1,5 +1,6 @@
 """One submission in a worker, which is replaced whenever the student's code stops it."""
 
+import shutil
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -23,8 +24,9 @@ from mctd.student.worker.protocol import Calls, Ended, Load, Loaded, Open, Perfo
 # Bytes of outcomes: the largest tables that a worker will send, and one full `P_hat` or two.
 _ROOM_PER_CALL = 1 << 16
 _ROOM = 1 << 20
-_PARSE_SECONDS = 30
-_MAX_SKIPPED_STATEMENTS = 6
+_FREE_BYTES = 1 << 20
+_PARSE_SECONDS = 20
+_MAX_SKIPPED_STATEMENTS = 3
 
 
 class Session:
@@ -64,6 +66,12 @@ class Session:
         """What went wrong in top-level code."""
         return list(self._notes.values())[:5]
 
+    @property
+    def flags(self) -> list[Message]:
+        """So much top-level code failed to finish that something needed may have been left out."""
+        gave_up = self._unloadable or len(self._skip) >= _MAX_SKIPPED_STATEMENTS
+        return [message("load.gave_up")] if gave_up else []
+
     def begin_function(self) -> None:
         """The next function may use half of the time that is left, so it cannot starve the rest."""
         used = self._seconds_used
@@ -91,6 +99,7 @@ class Session:
             while len(outcomes) < len(calls):
                 reply = self._receive((Ended,), self._limits.seconds * efforts[len(outcomes)])
                 if isinstance(reply, Ended):
+                    self._check_the_disk(reply.outcomes)
                     outcomes += reply.outcomes
                 elif reply.trace or self._one_by_one or reply.reason == "total_time":
                     return [*outcomes, reply]
@@ -122,10 +131,12 @@ class Session:
         self._connection = Connection(self._launcher, self._limits.memory_mb, self._answer)
         self._connection.send(Open(self._sources))
         survey = self._connection.receive((Survey,), _PARSE_SECONDS)
-        if not isinstance(survey, Survey):  # No student code has run yet.
-            assert isinstance(survey, Stopped)
-            raise GraderFault(f"the worker stopped while reading the code ({survey.detail})")
-        return survey
+        if isinstance(survey, Survey):
+            return survey
+        assert isinstance(survey, Stopped)
+        # No student code has run yet, so there is nothing to give a mark for.
+        cause = "it is too long to read" if survey.reason != "crash" else survey.detail
+        raise GraderFault(f"the worker stopped while reading the code ({cause})")
 
     def _prepare(self) -> Stopped | None:
         """Load the code, leaving out each top-level statement that turns out not to come back."""
@@ -133,7 +144,8 @@ class Session:
             if not self._connection.alive:
                 self._seconds_before = self._seconds_used
                 self._connect()
-            self._connection.send(Load(self._stand_ins, self._as_lists, self._skip))
+            plain_only = len(self._skip) >= _MAX_SKIPPED_STATEMENTS
+            self._connection.send(Load(self._stand_ins, self._as_lists, self._skip, plain_only))
             reply = self._connection.receive((Loaded,), 2 * self._limits.seconds)
             self._is_loaded = isinstance(reply, Loaded)
             if isinstance(reply, Loaded):
@@ -142,11 +154,18 @@ class Session:
                     self._note("load.raised", error.trace, f"{error.error}: {error.text}")
             elif isinstance(reply, Stopped):
                 statement = self._note("load.stopped", reply.trace, "")
-                if statement is None or len(self._skip) == _MAX_SKIPPED_STATEMENTS:
+                if statement is None or len(self._skip) > _MAX_SKIPPED_STATEMENTS:
                     self._unloadable = reply
                 else:
                     self._skip += (statement,)
         return self._unloadable
+
+    def _check_the_disk(self, outcomes: Sequence[Outcome]) -> None:
+        """A student's log file that cannot be written is not always the student's fault."""
+        if any(isinstance(each, Raised) and each.error == "OSError" for each in outcomes):
+            scratch = self._launcher.scratch
+            if shutil.disk_usage(scratch).free < _FREE_BYTES:
+                raise GraderFault(f"the disk that holds {scratch.parents[1]} is full")
 
     def _note(self, key: str, trace: list[Place], error: str) -> Place | None:
         place = next((each for each in reversed(trace) if each.function == "<module>"), None)

@@ -41,7 +41,10 @@ class Trial:
         early: list[Case] = []
         late: list[Case] = []
         for case in cases:
-            (late if case.late else early).append(case)
+            if not case.late:
+                early.append(case)
+            elif runner.survey.has_round_number or not case.costly:
+                late.append(case)
         self._run(early)
         self._run([case for case in late if case.check not in self.lost])
 

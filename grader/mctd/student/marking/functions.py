@@ -24,7 +24,7 @@ def mark_in_public(session: Session, names: Iterable[str] = FUNCTIONS) -> Result
         session.begin_function()
         results[name] = mark_function(session, name, results)
     survey = session.survey
-    return Result(results, survey.files, survey.notes + session.notes, survey.flags)
+    return Result(results, survey.files, survey.notes + session.notes, survey.flags + session.flags)
 
 
 def mark_function(runner: Runner, name: str, earlier: Results) -> FunctionResult:

@@ -48,9 +48,12 @@ def paste_line(call: Call, place: Place | None) -> str | None:
     parts = [shown.pop(name) for name in call.positional]
     parts += [f"{name}={value}" for name, value in shown.items()]
     line = f"{call.function}({', '.join(parts)})"
-    module = place.path.removesuffix(".py").split("/") if place and place.cell is None else [""]
-    if all(part.isidentifier() for part in module):
-        line = f"from {'.'.join(module)} import {call.function}; {line}"
+    if place and place.cell is None:
+        module = place.path.removesuffix(".py").split("/")
+        if all(part.isidentifier() for part in module):
+            line = f"from {'.'.join(module)} import {call.function}; {line}"
+        else:
+            line = f"import runpy; globals().update(runpy.run_path({place.path!r})); {line}"
     if "V" in call.arguments:
         line = f"import numpy as np; {line}"
     return line if len(line) <= _MAX_PASTE else None
@@ -61,13 +64,15 @@ def comparison(mismatch: Mismatch, call: Call, labels: tuple[str, str], texts: T
     differ = [i for i, pair in enumerate(zip(got, want, strict=True)) if not agree(*pair)]
     if mismatch.part == "V" and call.n_states == warehouse.N_STATES:
         return _warehouse_grids(got, want, differ, labels, texts)
-    start = max(0, min(differ[0] - 2, len(got) - _MAX_ROWS))
-    shown = range(start, min(len(got), start + _MAX_ROWS))
+    # Where the table is long, the values that differ matter more than those that do not.
+    shown = range(len(got)) if len(got) <= _MAX_ROWS else differ[:_MAX_ROWS]
     # Enough digits for the first difference to show.
     digits = 6 if number(got[differ[0]]) != number(want[differ[0]]) else 9
     rows = [[_entry(mismatch, i), number(got[i], digits), number(want[i], digits)] for i in shown]
-    marked = {(i - start, 1) for i in differ if i in shown}
-    return Grid(["", *labels], rows, marked, (differ[0] - start, 1))
+    marked = {(row, 1) for row, i in enumerate(shown) if i in differ}
+    if len(shown) < len(got):
+        rows.append(["…", "", ""])
+    return Grid(["", *labels], rows, marked, min(marked))
 
 
 def _warehouse_grids(

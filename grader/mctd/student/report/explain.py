@@ -15,7 +15,7 @@ def status(function: FunctionResult, texts: Texts) -> str:
     """A few words for a table."""
     if function.mistakes:
         return "; ".join(texts(f"mistakes.{mistake}.title") for mistake in function.mistakes)
-    if function.problem and "code" in function.problem.values:
+    if function.problem and function.problem.quotes_code:
         return texts("report.state.syntax")
     failed = sum(not passed for passed in function.checks.values())
     counts = {"failed": failed, "checks": len(function.checks)}

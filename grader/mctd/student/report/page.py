@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -48,10 +49,14 @@ def feedback_page(
             "score": f"{marks[name]} / {tidy(rubric.maximum(name))}",
             "where": where(function.place) if function.place else "",
             "blocks": list(explain(name, function, texts, reveal)),
+            "says": function.problem,
             "checks": function.checks,
         }
         for name, function in (result.functions.items() if result else ())
     ]
+    for earlier, later in pairwise(functions):
+        if later["state"] == "missing" and later["says"] == earlier["says"]:
+            later["blocks"] = []  # One syntax error hides several functions.
     if total is None and result:
         total = rubric.total(result)
     notes = [note.say(lang) for note in (*result.flags, *result.notes)] if result else []

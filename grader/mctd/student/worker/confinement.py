@@ -30,8 +30,9 @@ _ALLOWED_CALLS = """
     faccessat faccessat2 fstat fsync ftruncate futex getcwd getdents64 getegid geteuid getgid getpid
     getrandom getrusage gettid gettimeofday getuid lseek lstat madvise mmap mprotect mremap munmap
     nanosleep newfstatat poll ppoll pread64 pselect6 read readlink readlinkat readv rename renameat
-    restart_syscall rseq rt_sigaction rt_sigprocmask rt_sigreturn sched_getaffinity sched_yield
-    select set_robust_list sigaltstack stat statx time times uname unlink unlinkat write writev
+    restart_syscall rmdir rseq rt_sigaction rt_sigprocmask rt_sigreturn sched_getaffinity
+    sched_yield select set_robust_list sigaltstack stat statx time times uname unlink unlinkat write
+    writev
 """
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -107,8 +108,9 @@ def _landlock(readable: list[Path], scratch: Path, library_path: list[str]) -> C
     ruleset.allow(*listed, rules=FSAccess.READ_DIR)
     read_write = FSAccess.all_file() & ~FSAccess.EXECUTE
     ruleset.allow(os.devnull, rules=read_write)
-    plain_files = FSAccess.READ_DIR | FSAccess.MAKE_REG | FSAccess.REMOVE_FILE
-    ruleset.allow(scratch, rules=read_write | plain_files)
+    files = FSAccess.MAKE_REG | FSAccess.REMOVE_FILE
+    folders = FSAccess.READ_DIR | FSAccess.MAKE_DIR | FSAccess.REMOVE_DIR
+    ruleset.allow(scratch, rules=read_write | files | folders)
     apply: Callable[[], None] = ruleset.apply
     return apply
 
@@ -163,6 +165,9 @@ def _system_call_filter() -> _FilterProgram:
         rules.add_rule(seccomp.ALLOW, name, bits(flags, os.O_TRUNC, 0))
         for mode in (os.O_WRONLY, os.O_RDWR):
             rules.add_rule(seccomp.ALLOW, name, bits(flags, os.O_ACCMODE, mode))
+    # A folder that the judge could not look into would hide files from its count.
+    for name, mode in (("mkdir", 1), ("mkdirat", 2)):
+        rules.add_rule(seccomp.ALLOW, name, bits(mode, 0o700, 0o700))
     # Other commands can signal a process, or lock a file against it.
     for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_DUPFD_CLOEXEC):
         rules.add_rule(seccomp.ALLOW, "fcntl", seccomp.Arg(1, seccomp.EQ, command))

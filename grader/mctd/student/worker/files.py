@@ -3,18 +3,22 @@
 import ast
 import posixpath
 import re
+import sys
 from enum import IntEnum
 
 from mctd.student.contract import FUNCTIONS, MODULES
 from mctd.student.message import Message, location, message
 from mctd.student.submission.sources import Cell, Source
-from mctd.student.worker.statements import IMPORTS, Statement, parse
+from mctd.student.worker.parsing import IMPORTS, imports_in, parse
+from mctd.student.worker.statements import Statement
 
 TOO_BIG = "load.too_big"
+NEWER_SYNTAX = "load.newer_syntax"
 
 # `mc (1)`, `td0-2` and `mc - Copy` are copies of `mc` and `td0`.
 _COPY = re.compile(r"(.+?)(?:\s*[(（](\d{1,4})[)）]|-(\d{1,4})|[ _-]+(?:copy|副本))?")
 _DEF = re.compile(r"\bdef\s+(\w+)")
+_PYTHON_3_12 = re.compile(r"type \w+.*=|(?:def|class) \w+\[")
 _FULL_WIDTH = re.compile(r"invalid (?:non-printable )?character.*U\+(?:FF..|30..|201.)")
 
 
@@ -44,6 +48,7 @@ class File:
         for cell in source.cells:
             suffix = "" if cell.number is None else f" [{cell.number}]"
             self._add(cell, posixpath.join(root, source.path) + suffix)
+        self._open_main_guards()
         self.definitions: dict[str, list[tuple[Progress, Statement]]] = {}
         for statement in self.statements:
             for name in statement.binds & FUNCTIONS.keys():
@@ -53,7 +58,7 @@ class File:
     def _add(self, cell: Cell, filename: str) -> None:
         self.cells[filename] = cell
         try:
-            statements = parse(self.path, cell, filename)
+            nodes = parse(cell.text)
         except (SyntaxError, MemoryError) as error:
             problem = (
                 syntax_problem(self.path, cell, error)
@@ -62,13 +67,25 @@ class File:
             )
             self.syntax_errors.append(problem)
             self.broken |= {name: problem for name in _DEF.findall(cell.text) if name in FUNCTIONS}
+            nodes = imports_in(cell.text)
+        self.statements += [Statement(node, self.path, cell, filename) for node in nodes]
+
+    def _open_main_guards(self) -> None:
+        """Of `if __name__ == "__main__"`, keep what sets a name that nothing else does."""
+        guards = {s for s in self.statements if _is_main_guard(s.node)}
+        if not guards:
             return
-        for statement in statements:
-            node = statement.node
-            if not _is_main_guard(node):
-                self.statements.append(statement)
-            elif isinstance(node, ast.If) and _defines_an_exercise(node.body):
-                self.statements += [Statement(n, self.path, cell, filename) for n in node.body]
+        bound = {name for s in self.statements if s not in guards for name in s.binds}
+        opened = []
+        for outer in self.statements:
+            if outer in guards and isinstance(outer.node, ast.If):
+                inner = (
+                    Statement(n, self.path, outer.cell, outer.filename) for n in outer.node.body
+                )
+                opened += [s for s in inner if s.is_plain and s.binds - bound]
+            else:
+                opened.append(outer)
+        self.statements = opened
 
     def preference(self, module: str) -> tuple[bool, bool, int, int]:
         """The rule for choosing between files: the greatest wins."""
@@ -97,20 +114,15 @@ def find_module(name: str, importer: File, files: list[File]) -> File | None:
 def syntax_problem(path: str, cell: Cell, error: SyntaxError) -> Message:
     line = error.lineno or 1
     lines = cell.text.split("\n")
-    return message(
-        "load.full_width" if _FULL_WIDTH.search(error.msg) else "load.syntax",
-        where=location(path, cell.number, line),
-        cause=error.msg[:200],
-        code=lines[min(line, len(lines)) - 1].strip()[:200],
-    )
+    code = lines[min(line, len(lines)) - 1].strip()[:200]
+    key = "load.full_width" if _FULL_WIDTH.search(error.msg) else "load.syntax"
+    if sys.version_info < (3, 12) and ("f-string" in error.msg or _PYTHON_3_12.match(code)):
+        key = NEWER_SYNTAX
+    return message(key, where=location(path, cell.number, line), cause=error.msg[:200], code=code)
 
 
 def _is_main_guard(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
-
-
-def _defines_an_exercise(body: list[ast.stmt]) -> bool:
-    return any(isinstance(node, ast.FunctionDef) and node.name in FUNCTIONS for node in body)
 
 
 def _progress(node: ast.stmt, name: str) -> Progress | None:

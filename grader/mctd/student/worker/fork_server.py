@@ -24,6 +24,7 @@ from mctd.student.worker.protocol import Ended
 from mctd.student.worker.serve import serve
 from mctd.student.worker.survey import Plan
 
+_FIND = shutil.which("find", path="/usr/bin:/bin:/run/current-system/sw/bin") or "find"
 _MAX_FILE_BYTES = 16 << 20
 _MAX_OPEN_FILES = 64
 _WARM_UP = """
@@ -122,8 +123,7 @@ def _end(pid: int) -> int:
 
 
 def _empty(scratch: Path) -> None:
-    for path in scratch.iterdir():
-        if path.is_dir() and not path.is_symlink():
-            shutil.rmtree(path, ignore_errors=True)
-        else:
-            path.unlink()
+    """Python's own `rmtree` fails on folders that are nested deeply enough."""
+    os.spawnv(os.P_WAIT, _FIND, [_FIND, str(scratch), "-mindepth", "1", "-delete"])
+    if any(scratch.iterdir()):
+        raise SystemExit("the scratch folder could not be emptied")

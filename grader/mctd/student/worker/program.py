@@ -9,8 +9,10 @@ from typing import Any
 
 from mctd.student.calls import Place
 from mctd.student.contract import FUNCTIONS, MODULES
+from mctd.student.worker import numpy_names
 from mctd.student.worker.files import File, find_module
-from mctd.student.worker.statements import ALLOWED_IMPORTS, Statement
+from mctd.student.worker.parsing import ALLOWED_IMPORTS
+from mctd.student.worker.statements import Statement
 from mctd.student.worker.survey import Plan
 
 Function = Callable[..., Any]
@@ -25,14 +27,15 @@ class Program:
         self,
         plan: Plan,
         stand_ins: dict[str, StandIn] | None = None,
-        skip: tuple[Place, ...] = (),
+        skips: Callable[[Statement], bool] = lambda statement: False,
         announce: Callable[[Place], None] = lambda place: None,
         print_: Function = print,
     ) -> None:
         """`announce` hears of each statement that might not come back, before it runs."""
+        numpy_names.restore()
         self._plan = plan
         self._stand_ins = stand_ins or {}
-        self._skip = skip
+        self._skips = skips
         self._announce = announce
         self._print = print_
         self._modules: dict[File, ModuleType] = {}
@@ -67,7 +70,7 @@ class Program:
             vars(module)["__builtins__"] = vars(builtins) | own
             sys.modules[module.__name__] = module  # Dataclasses look their module up.
             for statement in self._plan.needed.get(file, ()):
-                if not any(map(statement.holds, self._skip)):
+                if not self._skips(statement):
                     self._run(statement, file, vars(module))
         return self._modules[file]
 
@@ -89,22 +92,29 @@ class Program:
             return
         if not isinstance(statement.node, (ast.FunctionDef, ast.Import, ast.ImportFrom)):
             self._announce(statement.place)
-        before = {name: namespace.get(name) for name in statement.binds & FUNCTIONS.keys()}
+        built_in = namespace["__builtins__"]
+        before = {name: namespace.get(name, built_in.get(name)) for name in statement.binds}
         try:
             exec(statement.code, namespace)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
             self.errors.append(error)
-        for name in before:
-            value = namespace.get(name)
-            if not callable(value):  # `td_error = 0.5` in a scratch cell.
-                namespace[name] = before[name]
-            elif value is not self._forwarders[name] and value is not before[name]:
+        for name, old in before.items():
+            value: Any = namespace.get(name)
+            if self._is_clobbered(name, old, value):
+                namespace[name] = old
+            elif name in FUNCTIONS and value is not self._forwarders[name] and value is not old:
                 if name in self._stand_ins:
                     value = namespace[name] = self._stand_ins[name](name, value)
                 if self._defines(statement, file, name):
                     self.functions[name] = value
+
+    def _is_clobbered(self, name: str, old: object, new: object) -> bool:
+        """`max = V.max()` or `td_error = 0.5` in a demo must not take a function away."""
+        if isinstance(old, ModuleType):
+            return not (isinstance(new, ModuleType) or callable(new))
+        return callable(old) and not callable(new) and name in self._plan.called
 
     def _defines(self, statement: Statement, file: File, name: str) -> bool:
         definitions = file.definitions.get(name, ())

@@ -29,6 +29,7 @@ class Load(_Tagged, frozen=True):
     stand_ins: tuple[str, ...] = ()  # Functions whose calls go to the judge as an `Ask`.
     as_lists: bool = False  # Whether a stand-in returns lists rather than arrays.
     skip: tuple[Place, ...] = ()  # Top-level statements that stopped an earlier worker.
+    plain_only: bool = False  # After too many of those: run only definitions and constants.
 
 
 class Calls(_Tagged, frozen=True):
@@ -50,16 +51,22 @@ class Answer(_Tagged, frozen=True):
     refusal: str = ""  # Why the arguments make no sense, if so.
 
 
+class Started(_Tagged, frozen=True):
+    """A worker's first word. On Windows, the process that the judge started is only a launcher."""
+
+    pid: int
+
+
 class Survey(_Tagged, frozen=True):
     """What the sources define. It is sent before any student code has run, so it can be trusted."""
 
-    pid: int
     states: dict[str, Literal["written", "todo", "missing"]]
     places: dict[str, Place]
     problems: dict[str, Message]  # Why a function is missing.
     files: list[str]
     notes: list[Message]
     flags: list[Message]
+    has_round_number: bool = False  # See `Case.costly`.
 
 
 class Loaded(_Tagged, frozen=True):
@@ -89,7 +96,7 @@ class Performed(_Tagged, frozen=True):
 
 
 Request = Open | Load | Calls | Task | Answer
-Reply = Survey | Loaded | Whereabouts | Ask | Performed | Ended | Raised | Stopped
+Reply = Started | Survey | Loaded | Whereabouts | Ask | Performed | Ended | Raised | Stopped
 
 decode_request = msgpack.Decoder(Request).decode
 decode_reply = msgpack.Decoder(Reply).decode

@@ -21,6 +21,7 @@ from mctd.student.worker.program import Program, places
 from mctd.student.worker.protocol import Answer, Ask, Calls, Load, Loaded, Open, Task, Whereabouts
 from mctd.student.worker.recursion import allow_deep_recursion
 from mctd.student.worker.stand_ins import stand_in
+from mctd.student.worker.statements import Statement
 from mctd.student.worker.survey import Plan
 
 _PULSE_SECONDS = 0.25
@@ -105,9 +106,12 @@ class Worker:
 
     def _load(self, request: Load) -> None:
         stand_ins = dict.fromkeys(request.stand_ins, stand_in(self._ask, request.as_lists))
-        self._program = Program(
-            self._plan, stand_ins, request.skip, self._announce, self._output.print
-        )
+
+        def skips(statement: Statement) -> bool:
+            is_risky = request.plain_only and not statement.is_plain
+            return is_risky or any(map(statement.holds, request.skip))
+
+        self._program = Program(self._plan, stand_ins, skips, self._announce, self._output.print)
         self._channel.send(loaded(self._plan, self._program))
 
     def _perform(self, task: Task) -> None:
@@ -163,6 +167,7 @@ def loaded(plan: Plan, program: Program) -> Loaded:
 
 def serve(incoming: BinaryIO, outgoing: BinaryIO) -> NoReturn:
     channel = Channel(incoming, outgoing)
+    channel.send(protocol.Started(os.getpid()))
     request = channel.receive()
     assert isinstance(request, Open)
     allow_deep_recursion()

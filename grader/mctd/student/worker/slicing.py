@@ -6,64 +6,56 @@ Keeping too much is safe, since a statement that raises or hangs is dropped when
 import ast
 from collections.abc import Iterable
 
-from mctd.student.contract import FUNCTIONS
+from mctd.student.contract import FUNCTIONS, MODULES
 from mctd.student.worker.files import File, find_module
-from mctd.student.worker.statements import (
-    ALLOWED_IMPORTS,
-    DEFINITIONS,
-    IMPORTS,
-    Statement,
-    imported_packages,
-)
+from mctd.student.worker.parsing import ALLOWED_IMPORTS, IMPORTS, imports_a_library
+from mctd.student.worker.statements import DEFINITIONS, Statement
 
 
 def needed_statements(
     providers: Iterable[File], files: list[File], superseded: set[Statement]
 ) -> dict[File, list[Statement]]:
     """For each file that has to be loaded, what to run of it, in order."""
-    active = dict.fromkeys(providers)
+    modules = {*MODULES, *(name for file in files for name in (file.stem, file.module))}
+    active: dict[File, list[Statement]] = {}
+    file_at = {file.path: file for file in files}
     names = {"*", *FUNCTIONS}
     kept: set[Statement] = set()
-    while True:
-        statements = [s for file in active for s in file.statements if s not in superseded]
-        rest = [s for s in statements if s not in kept]
-        libraries = {name for s in statements if _imports_a_library(s) for name in s.binds}
-        # `np.allclose = ...` sets an attribute of a name that is needed, but is no definition.
-        found = [
-            s
-            for s in rest
-            if s.binds & (names if _defines(s) else names - libraries)
-            or (s.binds & names and isinstance(s.node, (ast.Try, ast.If)))
-        ]
-        found = found or _set_up_code(rest, kept, names)
-        if not found:
-            return {file: [s for s in file.statements if s in kept] for file in active}
-        kept.update(found)
-        for statement in found:
-            names |= statement.mentions
-        for file in list(active):
-            mentioned = (s.mentions for s in found if s.path == file.path and s.may_import)
-            modules = {part for each in mentioned for name in each for part in name.split(".")}
-            for name in sorted(_file_names(files) & modules - ALLOWED_IMPORTS):
-                if imported := find_module(name, file, files):
-                    active.setdefault(imported)
+    pending: list[Statement] = []
+    unneeded: dict[str, list[Statement]] = {}  # By the names that they bind.
+
+    def activate(file: File) -> None:
+        active[file] = [s for s in file.statements if s not in superseded]
+        libraries = {name for s in active[file] if imports_a_library(s.node) for name in s.binds}
+        for statement in active[file]:
+            # `np.allclose = ...` sets an attribute of a name that is needed, but defines nothing.
+            for name in statement.binds - (libraries if _only_alters(statement.node) else set()):
+                (pending if name in names else unneeded.setdefault(name, [])).append(statement)
+
+    for file in dict.fromkeys(providers):
+        activate(file)
+    while pending:
+        statement = pending.pop()
+        if statement not in kept:
+            kept.add(statement)
+            for name in statement.mentions - names:
+                names.add(name)
+                pending += unneeded.pop(name, [])
+            parts = {part for name in statement.mentions for part in name.split(".")}
+            for name in sorted(parts & modules - ALLOWED_IMPORTS) if statement.may_import else ():
+                imported = find_module(name, file_at[statement.path], files)
+                if imported and imported not in active:
+                    activate(imported)
+        if not pending:
+            rest = [s for statements in active.values() for s in statements if s not in kept]
+            pending += _set_up_code(rest, kept, names)
+    return {file: [s for s in statements if s in kept] for file, statements in active.items()}
 
 
-def _file_names(files: list[File]) -> set[str]:
-    modules = {function.module for function in FUNCTIONS.values()}
-    return modules | {name for file in files for name in (file.stem, file.module)}
-
-
-def _defines(statement: Statement) -> bool:
-    node = statement.node
+def _only_alters(node: ast.stmt) -> bool:
     if isinstance(node, ast.Assign):
-        return not any(isinstance(t, (ast.Attribute, ast.Subscript)) for t in node.targets)
-    return isinstance(node, DEFINITIONS + IMPORTS)
-
-
-def _imports_a_library(statement: Statement) -> bool:
-    node = statement.node
-    return isinstance(node, IMPORTS) and imported_packages(node) <= ALLOWED_IMPORTS
+        return any(isinstance(target, (ast.Attribute, ast.Subscript)) for target in node.targets)
+    return not isinstance(node, (*DEFINITIONS, *IMPORTS, ast.Try, ast.If))
 
 
 def _set_up_code(rest: list[Statement], kept: set[Statement], names: set[str]) -> list[Statement]:
@@ -81,6 +73,8 @@ def _set_up_code(rest: list[Statement], kept: set[Statement], names: set[str]) -
         declared = (node for node in ast.walk(helper.node) if isinstance(node, ast.Global))
         changeable.update(name for node in declared for name in node.names)
     changeable = (changeable & names) - FUNCTIONS.keys()
+    if not changeable:
+        return [s for s in runs if _registers_with(s.node, names)]
     # A helper that reaches something changeable is itself a way to change it.
     while more := {
         n for n, s in helpers.items() if n not in changeable and s.mentions & changeable

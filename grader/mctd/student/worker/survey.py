@@ -2,7 +2,7 @@
 
 import ast
 import difflib
-import os
+from functools import cached_property
 from typing import Literal
 
 from msgspec.structs import replace
@@ -11,16 +11,18 @@ from mctd.student.calls import Place
 from mctd.student.contract import FUNCTIONS
 from mctd.student.message import Message, location, message
 from mctd.student.submission.sources import Source
-from mctd.student.worker.files import TOO_BIG, File, Progress, is_filler, syntax_problem
+from mctd.student.worker.files import (
+    NEWER_SYNTAX,
+    TOO_BIG,
+    File,
+    Progress,
+    is_filler,
+    syntax_problem,
+)
+from mctd.student.worker.parsing import ALLOWED_IMPORTS, IMPORTS, imported_packages
 from mctd.student.worker.protocol import Survey
 from mctd.student.worker.slicing import needed_statements
-from mctd.student.worker.statements import (
-    ALLOWED_IMPORTS,
-    DEFINITIONS,
-    IMPORTS,
-    Statement,
-    imported_packages,
-)
+from mctd.student.worker.statements import DEFINITIONS, Statement
 
 Definition = tuple[Progress, File, Statement]
 
@@ -41,13 +43,30 @@ class Plan:
             self._choose(name)
         self.needed = needed_statements(self.providers.values(), self.files, self._superseded)
 
+    @cached_property
+    def called(self) -> set[str]:
+        """The names that the student's functions use as functions."""
+        kept = (s.node for statements in self.needed.values() for s in statements)
+        bodies = (node for node in kept if isinstance(node, DEFINITIONS))
+        calls = [part for node in bodies for part in ast.walk(node) if isinstance(part, ast.Call)]
+        passed = (
+            keyword.value
+            for call in calls
+            for keyword in call.keywords
+            if keyword.arg in ("key", "dtype")
+        )
+        used = (*(call.func for call in calls), *passed)
+        return {*FUNCTIONS, *(node.id for node in used if isinstance(node, ast.Name))}
+
     def survey(self) -> Survey:
         notes = [note for file in self.needed for note in self._notes(file)]
         notes = [note for note in notes if note not in self._problems.values()]
         # The code may well be right, so its 0 needs a human.
-        flags = self._flags + [p for p in self._problems.values() if p.key == TOO_BIG][:1]
+        doubtful = [p for p in self._problems.values() if p.key in (TOO_BIG, NEWER_SYNTAX)]
         files = sorted(self._shown_files.union(file.path for file in self.needed))
-        return Survey(os.getpid(), self._states, self._places, self._problems, files, notes, flags)
+        flags = self._flags + doubtful[:1]
+        hint = any(s.has_round_number for statements in self.needed.values() for s in statements)
+        return Survey(self._states, self._places, self._problems, files, notes, flags, hint)
 
     def _choose(self, name: str) -> None:
         module = FUNCTIONS[name].module
@@ -106,8 +125,9 @@ class Plan:
             for s in statements
             if isinstance(s.node, ast.FunctionDef) and s.node.name not in FUNCTIONS
         }
+        cells = {c.number for file in self.files for c in file.cells.values() if name in c.text}
         for statement in statements:
-            for node in ast.walk(statement.node) if name in statement.cell.text else ():
+            for node in ast.walk(statement.node) if statement.cell.number in cells else ():
                 if isinstance(node, ast.FunctionDef) and node.name == name:
                     self._shown_files.add(statement.path)
                     where = location(statement.path, statement.cell.number, node.lineno)

@@ -12,6 +12,7 @@ from mctd.instructor.platforms.gradescope import results
 from mctd.instructor.reference import solution_texts
 from mctd.student.errors import UnusableInput
 from mctd.student.language import HANDOUT_LANGUAGE_FILE
+from mctd.student.saving import save
 
 _SCRIPTS = ("setup.sh", "run_autograder")
 _COMMENT = b"Made by mctd gradescope"
@@ -23,8 +24,7 @@ def write_autograder(out: Path, lang: str) -> str:
     say = instructor_texts(lang)
     if out.exists() and not out.read_bytes().endswith(_COMMENT):
         raise UnusableInput(say("platforms.gradescope.exists", path=out))
-    out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_bytes(_autograder_zip(lang))
+    save(out, _autograder_zip(lang))
     return say("platforms.gradescope.done", path=out)
 
 

@@ -13,6 +13,7 @@ from mctd.student.judge.launcher import NoConfinement
 from mctd.student.judge.limits import Limits
 from mctd.student.language import default_language
 from mctd.student.result import Result
+from mctd.student.saving import save
 from mctd.student.submission.files import read_submission
 from mctd.student.submission.sources import Submission
 
@@ -65,9 +66,7 @@ def main() -> None:
         text = results.marked(mark(submission), submission.problems, lang)
     else:
         text = results.unreadable(submission.problems, lang)
-    draft = source.with_name("results") / "draft.json"
-    draft.write_text(text, encoding="ascii")
-    draft.replace(draft.with_name("results.json"))
+    save(source.with_name("results") / "results.json", text.encode("ascii"))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from mctd.instructor.authoring.notebook import source_notebook
 from mctd.instructor.language import instructor_texts
 from mctd.instructor.platforms.nbgrader import ASSIGNMENT, NOTEBOOK
 from mctd.student.errors import UnusableInput
+from mctd.student.saving import save
 
 
 def add_assignment(course: Path, lang: str) -> str:
@@ -16,22 +17,16 @@ def add_assignment(course: Path, lang: str) -> str:
     wanted = source_notebook(lang).encode()
     settings = Path(__file__).with_name("settings.txt").read_text(encoding="utf-8")
     if not notebook.exists():
-        notebook.parent.mkdir(parents=True, exist_ok=True)
-        _create(notebook, wanted)
+        save(notebook, wanted)
     elif notebook.read_bytes() != wanted:
         raise UnusableInput(say("platforms.course.differs", path=notebook))
     lines = [say("platforms.course.notebook", path=notebook)]
     if not config.exists():
-        _create(config, f"c = get_config()\n\n{_course_id_line(course)}{settings}".encode())
+        save(config, f"c = get_config()\n\n{_course_id_line(course)}{settings}".encode())
         lines.append(say("platforms.course.config", path=config))
     elif b"mend_cells" not in config.read_bytes():
         lines += [say("platforms.course.add_settings", path=config), "", settings]
     return "\n".join([*lines, say("platforms.course.next", course=course)])
-
-
-def _create(path: Path, data: bytes) -> None:
-    with path.open("xb") as file:
-        file.write(data)
 
 
 def _course_id_line(course: Path) -> str:

@@ -23,6 +23,7 @@ from mctd.student.contract import FUNCTIONS
 from mctd.student.errors import UnusableInput
 from mctd.student.notebook.report import cell_text
 from mctd.student.rubric import tidy
+from mctd.student.saving import save
 from mctd.student.submission import limits
 
 if TYPE_CHECKING:
@@ -144,10 +145,7 @@ def _time(stamp: bytes) -> datetime | None:
 
 def _replace(path: Path, data: bytes) -> None:
     """nbgrader leaves its files read-only. No data means that there should be no file."""
-    if not data:
+    if data:
+        save(path, data)
+    else:
         path.unlink(missing_ok=True)
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_bytes(data)
-    draft.replace(path)

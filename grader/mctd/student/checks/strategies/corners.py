@@ -1,5 +1,6 @@
 """The corners of the contract's range, each drawn on purpose rather than left to chance."""
 
+from collections.abc import Callable
 from functools import partial
 from random import Random
 from typing import Any, cast
@@ -17,6 +18,7 @@ from mctd.student.checks.strategies.basics import (
     episode_through,
     fractions,
     gains,
+    gammas,
     rewards,
     whole_rewards,
 )
@@ -24,6 +26,7 @@ from mctd.student.contract import FUNCTIONS, Episode
 
 Related = st.SearchStrategy[tuple[Call, ...]]
 
+_FROM_RETURNS = ("discounted_returns", "mc_update", "mc_prediction", "batch_mc")
 MAX_STATES = 200
 MAX_STEPS = 2_000
 
@@ -56,7 +59,8 @@ def edges(function: str) -> list[Calls]:
     ]
     if "alpha" in parameters:
         once: dict[str, Any] = {"batch": (1, 1), "repeats": False} if function == "batch_td" else {}
-        found += [calls(function, alpha=alpha, **once) for alpha in (1, 1.0, 0.95)]
+        found += each_mode(function, alpha=1.0, **once)
+        found += [calls(function, alpha=alpha, **once) for alpha in (1, 0.95)]
         found.append(calls(function, alpha=3e-4, reward=_extreme, **busy))
     if "N" in parameters:
         found += [
@@ -65,17 +69,9 @@ def edges(function: str) -> list[Calls]:
         ]
         found += each_mode(function, n_states=2, N=[0, 0], value=fractions, **busy)
     if "transition" in parameters:
-        found += [
-            calls(function, n_states=3, transition=st.tuples(st.just(s), gains, st.just(s_next)))
-            for s, s_next in ((1, 0), (1, 1), (0, 2), (2, 1), (0, 0), (0, None), (2, None))
-        ]
-        found += each_mode(function, value=st.just(0.0))
-        apart = [1000.0, -1000.0]
-        found += [
-            calls(function, V=apart, transition=(s, r, 1 - s)) for s, r in enumerate((-99, 99))
-        ]
-        # A small error between large values, which single precision cannot hold.
-        found.append(calls(function, V=[999.1234, 999.1], transition=(1, 0.01, 0), gamma=1.0))
+        found += _single_steps(function)
+    else:
+        found += _reward_patterns(function)
     if "episodes" in parameters:
         found += [
             calls(function, episodes=[]),
@@ -84,6 +80,50 @@ def edges(function: str) -> list[Calls]:
             *(calls(function, episodes=_cancelling(s), n_states=2, gamma=1.0) for s in (0, 1)),
         ]
     return found
+
+
+def _single_steps(function: str) -> list[Calls]:
+    moves = ((1, 0), (1, 1), (0, 2), (2, 1), (0, 0), (0, None), (2, None))
+    signs = (1.0, -1.0)
+    return [
+        *(
+            calls(function, n_states=3, transition=st.tuples(st.just(s), gains, st.just(s_next)))
+            for s, s_next in moves
+        ),
+        *each_mode(function, value=st.just(0.0)),
+        # The largest errors, and the largest results.
+        *(
+            calls(
+                function, V=[-1000 * x, 1000 * x], transition=(0, 99 * x, 1), gamma=1, alpha=alpha
+            )
+            for x in signs
+            for alpha in (alphas, 1)
+        ),
+        # Small errors between large values, which `isclose` and single precision lose.
+        *(
+            calls(function, V=[999.1234, 999.1], transition=(1, r, 0), gamma=1.0, alpha=1)
+            for r in (0.01, -0.0204)
+        ),
+    ]
+
+
+def _reward_patterns(function: str) -> list[Calls]:
+    """Rewards that invite a shortcut: constant, summing to 0, and all zero until a late one."""
+
+    def paying(pattern: Callable[[float], list[float]], gamma: Any, **given: Any) -> Calls:
+        paid = gains.map(pattern)
+        episode = paid.map(lambda each: episode_through([t % 2 for t in range(len(each))], each))
+        episodes = episode.map(lambda one: [one, [(0, 3, None)]])
+        data: dict[str, Any] = {"rewards": paid, "episode": episode, "episodes": episodes}
+        return calls(function, n_states=2, gamma=gamma, **data, **given)
+
+    return [
+        paying(lambda r: [-r] * 3, 1.0),
+        paying(lambda r: [r, -r], gammas),
+        paying(lambda r: [0] * 21 + [100 - r], 0.5, first_visit=True, alpha=None)
+        if function in _FROM_RETURNS
+        else paying(lambda r: [0, 0, r], gammas),
+    ]
 
 
 def _with_a_duplicate(call: Call) -> Call:
@@ -142,7 +182,7 @@ def large(function: str) -> list[Calls]:
         return [*found, _long(function, 1_200, [0], gamma=0.999)]
     spread = [*range(0, MAX_STATES, 9), MAX_STATES - 1]
     zeros = {"V": [0.0] * MAX_STATES, "N": [0] * MAX_STATES}
-    found.append(_long(function, 60, spread, gamma=0.9, **zeros, **few_sweeps))
+    found.append(_long(function, 60, spread, gamma=0.9, first_visit=True, **zeros, **few_sweeps))
     if "episodes" in parameters:
         many = _seeds.map(lambda rng: [_walk(rng, 1, [0, 1]) for _ in range(1_050)])
         step: dict[str, Any] = {"alpha": 0.003} if function == "td0_prediction" else {}
@@ -152,8 +192,14 @@ def large(function: str) -> list[Calls]:
         slow = [episode_through([0], [5])]  # More than a thousand sweeps.
         settings: dict[str, Any] = {"alpha": 0.004, "tol": 3.295e-4, "max_sweeps": 2_000}
         found.append(calls(function, n_states=1, episodes=slow, **settings))
-        rich = [episode_through([*range(16)], [100] * 16)]  # Values that pass 1,000 and converge.
-        found.append(calls(function, n_states=16, episodes=rich, gamma=1.0, alpha=1.0))
+        settings = {"alpha": 1e-4, "tol": 2.2e-8, "max_sweeps": 150_000}  # And 100,000 of them.
+        found.append(calls(function, n_states=1, episodes=slow, gamma=1.0, **settings))
+        rich = gains.map(lambda r: [episode_through([0] * 1_150, [100 - r] * 1_150)])
+        found.append(calls(function, n_states=1, episodes=rich, gamma=1.0, alpha=1.0))  # V > 1e5.
+    if function == "certainty_equivalence":  # Well conditioned, with a determinant near 1e-18.
+        path = [s for s in range(60) for _ in range(2)]
+        chain = gains.map(lambda r: [episode_through(path, [r] * len(path))])
+        found.append(calls(function, n_states=60, episodes=chain, gamma=1.0))
     return found
 
 
