@@ -24,7 +24,7 @@ def values(page, method):
 def test_it_asks_before_it_reveals_and_needs_no_network(page, default_lab):
     requests, errors = [], []
     page.on("request", lambda request: requests.append(request.url))
-    page.on("pageerror", errors.append)
+    page.on("pageerror", lambda error: errors.append(error))
     page.goto(default_lab.url)
     for name in SECTIONS:
         expect(page.locator(f"#{name} .predict")).to_be_visible()

@@ -9,9 +9,9 @@ def diagnose(trial: Trial, runner: Runner) -> list[str]:
     if trial.gave_up or not trial.failures:
         return []
     evidence = Evidence(trial, runner)
-    if exact := matching_mistakes(trial.function, evidence.probes):
-        # Two kinds that both fit cannot be told apart, and a wrong name is worse than none.
-        return exact if len(exact) == 1 else []
+    exact = matching_mistakes(trial.function, evidence.probes)
+    if len(exact) == 1:  # Two kinds that both fit cannot be told apart.
+        return exact
     for mistake, (functions, shows) in FAMILIES.items():
         if trial.function in functions and shows(evidence):
             return [mistake]
