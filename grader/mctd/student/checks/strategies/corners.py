@@ -174,7 +174,7 @@ def large(function: str) -> list[Calls]:
     if function == "td0_prediction":
         longest = _long(function, MAX_STEPS, [0, 1, 2], gamma=1.0, alpha=0.9)
     elif function == "batch_td":
-        longest = _long(function, MAX_STEPS, [0, 1, 2], gamma=0.5, tol=15.7)
+        longest = _long(function, MAX_STEPS, [0, 1, 2], gamma=0.5, tol=15.7, max_sweeps=3)
     found = [longest, _long(function, 200, [0, 1, 2], gamma=0.01, first_visit=False, **few_sweeps)]
     if "first_visit" in parameters:
         found.append(_long(function, 300, [0, 1, 2], gamma=0.99, first_visit=True, alpha=alphas))
@@ -187,15 +187,16 @@ def large(function: str) -> list[Calls]:
         many = _seeds.map(lambda rng: [_walk(rng, 1, [0, 1]) for _ in range(1_050)])
         step: dict[str, Any] = {"alpha": 0.003} if function == "td0_prediction" else {}
         step |= {"alpha": None} if function == "mc_prediction" else {}
-        found.append(calls(function, n_states=2, episodes=many, tol=9.7, **step))
+        found.append(calls(function, n_states=2, episodes=many, tol=9.7, max_sweeps=3, **step))
     if function == "batch_td":
         slow = [episode_through([0], [5])]  # More than a thousand sweeps.
-        settings: dict[str, Any] = {"alpha": 0.004, "tol": 3.295e-4, "max_sweeps": 2_000}
+        settings: dict[str, Any] = {"alpha": 0.004, "tol": 3.295e-4, "max_sweeps": 1_100}
         found.append(calls(function, n_states=1, episodes=slow, **settings))
         settings = {"alpha": 1e-4, "tol": 2.2e-8, "max_sweeps": 150_000}  # And 100,000 of them.
         found.append(calls(function, n_states=1, episodes=slow, gamma=1.0, **settings))
+        # A value above 100,000 that has converged.
         rich = gains.map(lambda r: [episode_through([0] * 1_150, [100 - r] * 1_150)])
-        found.append(calls(function, n_states=1, episodes=rich, gamma=1.0, alpha=1.0))  # V > 1e5.
+        found.append(calls(function, n_states=1, episodes=rich, gamma=1.0, alpha=1.0, max_sweeps=3))
     if function == "certainty_equivalence":  # Well conditioned, with a determinant near 1e-18.
         path = [s for s in range(60) for _ in range(2)]
         chain = gains.map(lambda r: [episode_through(path, [r] * len(path))])
