@@ -136,7 +136,7 @@ def test_the_standard_library_is_not_denied(is_denied):
         f"open({str(ROOT / 'solutions' / 'mc.py')!r})",
         f"open({str(PRIVATE / 'td_error.json')!r})",
         f"open({pytest.__file__!r})",
-        f"os.listdir({str(ROOT)!r})",
+        f"os.listdir({str(ROOT / 'solutions')!r})",
         "import importlib; importlib.import_module('mctd.instructor.reference')",
         "os.environ['INSTRUCTORS_TOKEN']",
         "open(f'/proc/{os.getpid()}/environ')",
