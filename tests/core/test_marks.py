@@ -179,6 +179,12 @@ def test_a_caller_that_passes_nonsense_to_a_stand_in_fails(mark):
     assert function.state == "failed" and "do not fit" in function.failure.outcome.text
 
 
+def test_a_caller_cannot_skip_large_cases_by_pretending_that_a_stand_in_had_no_answer(mark):
+    dodge = "if len(episodes) > 45: raise type('Unanswered', (Exception,), {})"
+    files = starting_with("batch_mc", dodge, edited(WRONG_RETURNS))
+    assert mark(files).failed == ["discounted_returns", "batch_mc"]
+
+
 def test_a_slow_right_answer_gets_100_while_every_core_is_busy(mark):
     code = """
     import time

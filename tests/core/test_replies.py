@@ -89,7 +89,7 @@ class Forger:
     def __init__(self, made_up):
         self.made_up = made_up
         self.survey = protocol.Survey(dict.fromkeys(FUNCTIONS, "written"), {}, {}, [], [], [])
-        self.defaults, self.asked = {}, set()
+        self.defaults, self.asked, self.was_stumped = {}, set(), False
 
     def load(self, *args):
         pass

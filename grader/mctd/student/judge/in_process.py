@@ -25,6 +25,7 @@ class InProcess:
         self._plan = Plan(sources, root.as_posix())
         self._invoker = Invoker(self._plan)
         self.survey = self._plan.survey()
+        self.was_stumped = False
         self.load()
 
     def load(self, stand_ins: tuple[str, ...] = (), as_lists: bool = False) -> None:
@@ -48,4 +49,6 @@ class InProcess:
 
     def _answer(self, call: Call) -> list[Table] | None:
         self.asked.add(call.function)
-        return recorded_answers.answer(call)
+        tables = recorded_answers.answer(call)
+        self.was_stumped |= tables is None
+        return tables

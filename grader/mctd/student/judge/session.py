@@ -53,6 +53,7 @@ class Session:
         self._notes: dict[str, Message] = {}
         self.defaults: dict[str, dict[str, float]] = {}
         self.asked: set[str] = set()  # The stand-ins that were called since the last `load`.
+        self.was_stumped = False
         self.survey = self._connect()
 
     def __enter__(self) -> Self:
@@ -178,4 +179,6 @@ class Session:
         if call.function not in self._stand_ins:
             return None
         self.asked.add(call.function)
-        return self._oracle(call)
+        tables = self._oracle(call)
+        self.was_stumped |= tables is None
+        return tables

@@ -20,6 +20,7 @@ class Runner(Protocol):
     survey: Survey
     defaults: dict[str, dict[str, float]]
     asked: set[str]
+    was_stumped: bool  # Whether a stand-in has gone unanswered, which in a class run none does.
 
     def load(self, stand_ins: tuple[str, ...] = (), as_lists: bool = False) -> None: ...
 
@@ -91,7 +92,7 @@ class Trial:
         return []
 
     def _judge(self, case: Case, runs: list[Run]) -> None:
-        if self._runner.asked and any(map(_went_unanswered, runs)):
+        if self._runner.was_stumped and any(map(_went_unanswered, runs)):
             # Students' stand-ins know only the early cases; see `recorded_answers`.
             if not case.late:
                 self.not_run.add(case.check)
